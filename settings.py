@@ -3,13 +3,14 @@
 from typing import Any
 
 from loanlab.core import columns
-from loanlab.core.config import Section
-from loanlab.core.design import Design
-from loanlab.core.rules import Rules
-from loanlab.core.shortlisting import Shortlisting
+from loanlab.core.config import Keys
 from loanlab.core.study import Study
+from loanlab.loan.columns import APPLICANT
+from loanlab.loan.procedure import Procedure
+from loanlab.loan.rules import Rules
 from loanlab.recruiting.mturk import HIT_SETTINGS
 from loanlab.server.access import access
+from loanlab.shortlisting.tasks import Shortlisting
 
 SESSION_CONFIG_DEFAULTS = Study.defaults() | {
     # The consent page shows these three. Fill them in before you recruit.
@@ -22,7 +23,7 @@ SESSION_CONFIG_DEFAULTS = Study.defaults() | {
 }
 
 
-def defaults(section: type[Section]) -> dict[str, Any]:
+def defaults(section: type[Keys]) -> dict[str, Any]:
     """An experiment's own keys, at the paper's values unless you set them above."""
     return {key: SESSION_CONFIG_DEFAULTS.get(key, at) for key, at in section.defaults().items()}
 
@@ -31,7 +32,7 @@ def loan(name: str, display_name: str, **changes: Any) -> dict[str, Any]:
     """The paper's study 1, with some keys changed."""
     apps = ["consent", "tutorial", "loan_game", "survey", "debrief"]
     config = {"name": name, "display_name": display_name, "app_sequence": apps}
-    return config | defaults(Design) | defaults(Rules) | changes
+    return config | defaults(Procedure) | defaults(Rules) | changes
 
 
 STUDY3 = {"grouping": "gender", "bonus_dollars": 1.5, "fixed_bonus": True}
@@ -58,7 +59,7 @@ SESSION_CONFIGS = [
     },
 ]
 
-PARTICIPANT_FIELDS = list(columns.PARTICIPANT)
+PARTICIPANT_FIELDS = list(APPLICANT | columns.PARTICIPANT)
 LANGUAGE_CODE = "en"
 REAL_WORLD_CURRENCY_CODE = "USD"
 USE_POINTS = False

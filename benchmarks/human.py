@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.optimize import least_squares
 
 from loanlab.analysis import published
-from loanlab.core.design import Design, standing_of
-from loanlab.core.rules import Rules, Scheme
+from loanlab.loan.procedure import Procedure, standing_of
+from loanlab.loan.rules import Rules, Scheme
 from loanlab.planning.game import Game
 from loanlab.planning.human import Human
 from loanlab.project import session_config
@@ -25,7 +25,7 @@ def published_cells():
         Game(
             Rules.from_config(configs[cell.study]),
             standing_of(cell.treatment, cell.applicant_group),
-            Scheme(Design.from_config(configs[cell.study]).improvement),
+            Scheme(Procedure.from_config(configs[cell.study]).improvement),
         )
         for cell in cells.itertuples()
     ]

@@ -9,7 +9,7 @@ import time
 import numpy as np
 import statsmodels.api as sm
 
-from loanlab.core.rules import can_improve
+from loanlab.loan.rules import can_improve
 from loanlab.planning.human import Human
 from loanlab.planning.optimal import expectations, games
 from loanlab.planning.population import population

@@ -3,7 +3,7 @@ from typing import Any
 from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
 
 from loanlab.core.columns import DEBRIEF
-from loanlab.core.pay import format_dollars, to_cents
+from loanlab.core.money import format_dollars, to_cents
 from loanlab.core.study import Ending, Study
 from loanlab.recruiting.prolific import exit_for
 from loanlab.web.ending import ending_of

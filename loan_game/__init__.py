@@ -3,11 +3,11 @@ from typing import Any
 
 from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
 
-from loanlab.core.columns import CHART_COUNTS, LOAN_GAME
-from loanlab.core.crowd import COUNT_NAMES, crowd_size, draw_counts, is_shown
-from loanlab.core.design import standing_of
 from loanlab.core.draws import Stream, generator
-from loanlab.core.rules import MOST_ROUNDS, Action, Scheme, actions_on_offer
+from loanlab.loan.columns import CHART_COUNTS, LOAN_GAME
+from loanlab.loan.crowd import COUNT_NAMES, crowd_size, draw_counts, is_shown
+from loanlab.loan.procedure import standing_of
+from loanlab.loan.rules import MOST_ROUNDS, Action, Scheme, actions_on_offer
 from loanlab.web.applicant import (
     applicant_of,
     enter_game,

@@ -11,10 +11,10 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from loanlab.core import mistakes
-from loanlab.core.checks import check_spelling
 from loanlab.core.errors import ConfigError, LoanlabError
-from loanlab.core.shortlisting import Shortlisting
-from loanlab.task_table import read_tasks
+from loanlab.experiments import check_spelling
+from loanlab.shortlisting.task_table import read_tasks
+from loanlab.shortlisting.tasks import Shortlisting
 
 _NOT_SETTABLE = {"name", "display_name", "doc", "num_demo_participants"}
 # A server that is started in an app's folder keeps its data there, with a copy of that very app.

@@ -2,16 +2,22 @@ from typing import Any
 
 from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
 
-from loanlab.core import shortlisting
-from loanlab.core.columns import SHORTLISTING
-from loanlab.core.shortlisting import GENDERS, MOST_TASKS, RATINGS, TRAINING, attention_round
 from loanlab.core.study import Ending
-from loanlab.core.survey import ATTENTION_CHECK
+from loanlab.shortlisting import tasks as shortlisting
+from loanlab.shortlisting.columns import SHORTLISTING
+from loanlab.shortlisting.tasks import (
+    ATTENTION_CHECK,
+    GENDERS,
+    MOST_TASKS,
+    RATINGS,
+    TRAINING,
+    attention_round,
+)
 from loanlab.web.ending import end_study
 from loanlab.web.facts import shortlisting_facts
 from loanlab.web.fields import add_fields
 from loanlab.web.page import StudyPage
-from loanlab.web.recruiter import finish_task, setup_of, start_tasks, store_tasks, task_of
+from loanlab.web.rater import finish_task, setup_of, start_tasks, store_tasks, task_of
 
 doc = "A recruiter rates an AI's shortlists for fairness and trust, as in Zhou et al. (2021)."
 

@@ -2,8 +2,7 @@ import re
 
 from otree.api import SubmissionMustFail, expect
 
-from loanlab.core.shortlisting import FAIRNESS, TRUST
-from loanlab.core.survey import ATTENTION_ANSWER
+from loanlab.shortlisting.tasks import ATTENTION_ANSWER, FAIRNESS, TRUST
 from loanlab.web.bots import StudyBot, any_answers
 from shortlisting import Instructions, Task
 

@@ -3,10 +3,10 @@ from typing import Any
 
 from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
 
-from loanlab.core import survey
-from loanlab.core.columns import SURVEY, SURVEY_ANSWERS
-from loanlab.core.pay import bonus_cents
 from loanlab.core.study import Ending
+from loanlab.loan import survey
+from loanlab.loan.columns import SURVEY, SURVEY_ANSWERS
+from loanlab.loan.pay import bonus_cents
 from loanlab.web.applicant import applicant_of, setup_of
 from loanlab.web.ending import end_study
 from loanlab.web.fields import add_fields, field, text_field, text_problem

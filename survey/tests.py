@@ -1,6 +1,6 @@
 from otree.api import SubmissionMustFail, expect
 
-from loanlab.core import survey
+from loanlab.loan import survey
 from loanlab.web.bots import StudyBot, any_answers, pick, rate
 from survey import AboutYou, Attitudes, Comment, Fairness
 

@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 from loanlab.core import columns
-from loanlab.core.design import Design
-from loanlab.core.rules import Rules
 from loanlab.core.study import Study
+from loanlab.loan.columns import APPLICANT, CHART_COUNTS, LOAN_APPS, SURVEY_ANSWERS
+from loanlab.loan.procedure import Procedure
+from loanlab.loan.rules import Rules
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -20,13 +21,13 @@ def page(name):
 
 def test_the_config_reference_has_each_key_with_its_default():
     listed = dict(re.findall(r"^\| `(\w+)` \| (`.*?`|empty) \|", page("config.md"), re.MULTILINE))
-    defaults = Design.defaults() | Rules.defaults() | Study.defaults()
+    defaults = Procedure.defaults() | Rules.defaults() | Study.defaults()
     assert listed == {key: "empty" if at == "" else f"`{at}`" for key, at in defaults.items()}
 
 
 def test_the_data_page_names_each_column_and_marks_the_private_ones():
-    families = columns.CHART_COUNTS | columns.SURVEY_ANSWERS
-    declared = [columns.OTREE_PARTICIPANT, columns.PARTICIPANT, *columns.LOAN_APPS.values()]
+    families = CHART_COUNTS | SURVEY_ANSWERS
+    declared = [columns.OTREE_PARTICIPANT, (APPLICANT | columns.PARTICIPANT), *LOAN_APPS.values()]
     rows = {
         f"| `{name}`{' †' * column.private} |"
         for table in declared

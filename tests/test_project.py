@@ -1,7 +1,7 @@
 import pytest
 
-from loanlab.core.checks import check_config
 from loanlab.core.errors import ConfigError, LoanlabError
+from loanlab.experiments import check_config
 from loanlab.project import find_project, session_config, session_configs, start_project
 
 

@@ -3,11 +3,11 @@ from typing import Any
 
 from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
 
-from loanlab.core.columns import TUTORIAL
-from loanlab.core.quiz import EXAMPLE_COUNTS, EXAMPLE_LEVEL, QuizQuestion, quiz_questions
-from loanlab.core.rules import Action, score_range
 from loanlab.core.study import Ending
-from loanlab.core.survey import GENDER
+from loanlab.loan.columns import TUTORIAL
+from loanlab.loan.quiz import EXAMPLE_COUNTS, EXAMPLE_LEVEL, QuizQuestion, quiz_questions
+from loanlab.loan.rules import Action, score_range
+from loanlab.loan.survey import GENDER
 from loanlab.web.applicant import applicant_of, create_applicant, setup_of
 from loanlab.web.ending import app_after_early_exit, end_study
 from loanlab.web.facts import loan_facts

@@ -1,7 +1,7 @@
 from otree.api import SubmissionMustFail, expect
 
-from loanlab.core.persona import AVATARS
-from loanlab.core.survey import GENDER
+from loanlab.loan.persona import AVATARS
+from loanlab.loan.survey import GENDER
 from loanlab.web.bots import StudyBot, pick
 from tutorial import ChartGuide, Instructions, Persona, Practice, Profile, Quiz, questions
 

@@ -15,10 +15,11 @@ import requests
 from websockets.exceptions import WebSocketException
 
 from benchmarks.server.servers import DATABASES, running
-from loanlab.core.design import standing_of
 from loanlab.core.draws import Stream, generator
-from loanlab.core.pay import bonus_cents, to_cents
-from loanlab.core.rules import Rules, Scheme
+from loanlab.core.money import to_cents
+from loanlab.loan.pay import bonus_cents
+from loanlab.loan.procedure import standing_of
+from loanlab.loan.rules import Rules, Scheme
 from tests.support.server import Server
 from tests.support.sockets import Socket
 from tests.support.visitor import ANSWERS, Visitor

@@ -11,14 +11,16 @@ import pandas as pd
 
 from loanlab.core import columns
 from loanlab.core.columns import Column, player_column
-from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
-from loanlab.core.rules import Rules
-from loanlab.core.shortlisting import Shortlisting
 from loanlab.core.spreadsheet import unguard
 from loanlab.core.study import Study
-from loanlab.core.survey import ATTENTION_CHECK, SCALES
-from loanlab.sheets import Sheet, SheetError, header_key, read_sheet
+from loanlab.files.sheets import Sheet, SheetError, header_key, read_sheet
+from loanlab.loan.columns import APPLICANT, LOAN_APPS
+from loanlab.loan.procedure import Procedure
+from loanlab.loan.rules import Rules
+from loanlab.loan.survey import ATTENTION_CHECK, SCALES
+from loanlab.shortlisting.columns import SHORTLISTING
+from loanlab.shortlisting.tasks import Shortlisting
 
 CODE = "participant.code"
 WITHDRAWN = player_column("debrief", "withdrawn")
@@ -27,17 +29,17 @@ CONFIG = columns.by_name(
     Column("name", str, "The session config."),
     *(
         Column(key, type(default), section.model_fields[key].description or "")
-        for section in (Study, Design, Rules, Shortlisting)
+        for section in (Study, Procedure, Rules, Shortlisting)
         for key, default in section.defaults().items()
     ),
 )
 # The declared columns, by the start of their header, with the round number left out.
 DECLARED = {
-    "participant": columns.OTREE_PARTICIPANT | columns.PARTICIPANT,
+    "participant": columns.OTREE_PARTICIPANT | (APPLICANT | columns.PARTICIPANT),
     "session": columns.OTREE_SESSION,
     "session.config": CONFIG,
-    **{f"{app}.player": fields for app, fields in columns.LOAN_APPS.items()},
-    "shortlisting.player": columns.SHORTLISTING,
+    **{f"{app}.player": fields for app, fields in LOAN_APPS.items()},
+    "shortlisting.player": SHORTLISTING,
 }
 
 # Without one of these, people would be wrongly counted, kept or paid.
@@ -49,13 +51,13 @@ _NEEDED_OF_APP = {
     "consent": ("consented", "honeypot_filled", "recaptcha_status"),
     "loan_game": ("action", "level_before", "level", "approved", "balance"),
     "survey": (ATTENTION_CHECK.name, *(item.name for scale in SCALES for item in scale.items)),
-    "shortlisting": tuple(name for name in columns.SHORTLISTING if name != "task_seconds"),
+    "shortlisting": tuple(name for name in SHORTLISTING if name != "task_seconds"),
     "debrief": ("withdrawn",),
 }
 _NEEDED_WITH_LOAN_GAME = (
     *(f"participant.{name}" for name in ("treatment", "applicant_group", "improvement_scheme")),
     *(f"participant.{name}" for name in ("start_level", "outside_groups")),
-    *(f"session.config.{key}" for key in (*Rules.model_fields, *Design.model_fields)),
+    *(f"session.config.{key}" for key in (*Rules.model_fields, *Procedure.model_fields)),
 )
 # Text that the analysis branches on. Other lists of options are the researcher's to change.
 _FIXED_TEXT = {

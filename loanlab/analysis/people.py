@@ -11,6 +11,7 @@ from loanlab.analysis.exclusions import Reached
 from loanlab.analysis.exports import CODE, CONFIG, DECLARED, cells, declared
 from loanlab.core import columns
 from loanlab.core.columns import Column, by_name
+from loanlab.loan.columns import APPLICANT
 
 # Short names for the export's columns about the person and their session.
 _RENAMED = {
@@ -35,7 +36,7 @@ PEOPLE = by_name(
     Column("finished", bool, "Reached the end of the study."),
     *(replace(found, name=name) for name, at in _RENAMED.items() if (found := declared(at))),
     replace(CONFIG["platform"], values=columns.one_of("link", "prolific", "mturk")),
-    *columns.PARTICIPANT.values(),
+    *(APPLICANT | columns.PARTICIPANT).values(),
     *columns.CONSENT.values(),
     *columns.DEBRIEF.values(),
 )
@@ -52,7 +53,9 @@ def people_table(
     table |= {name: screening[name] for name in ("included", "exclusion", "left_at")}
     table["finished"] = screening["reached"] == Reached.FINISH
     table |= {name: cells(export, header) for name, header in _RENAMED.items()}
-    table |= {name: cells(export, f"participant.{name}") for name in columns.PARTICIPANT}
+    table |= {
+        name: cells(export, f"participant.{name}") for name in (APPLICANT | columns.PARTICIPANT)
+    }
     for app in apps:
         for name in DECLARED[f"{app}.player"]:
             stored = cells(export, columns.player_column(app, name))

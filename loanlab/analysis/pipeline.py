@@ -14,7 +14,7 @@ from loanlab.analysis.results import Exhibits, Findings, Options
 from loanlab.analysis.shortlisting.findings import analyze_shortlisting
 from loanlab.core.columns import Column, Columns
 from loanlab.core.errors import LoanlabError
-from loanlab.outputs import output_folder
+from loanlab.files.outputs import output_folder
 from loanlab.reporting import write_csv, write_report
 
 # Each experiment, by the app that marks its sessions, is given the rows of those sessions.

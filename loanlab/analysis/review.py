@@ -13,7 +13,7 @@ from rapidfuzz import fuzz, process
 from loanlab.core.columns import Column, by_name
 from loanlab.core.errors import LoanlabError
 from loanlab.core.spreadsheet import unguard
-from loanlab.sheets import FLAGS, header_key, read_sheet
+from loanlab.files.sheets import FLAGS, header_key, read_sheet
 
 FILE = "review.csv"
 FEWEST_WORDS = 4

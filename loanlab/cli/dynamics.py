@@ -56,7 +56,7 @@ def impact(
     """How lending moves each group's credit scores."""
     from loanlab import dynamics
     from loanlab.dynamics.reports import Results
-    from loanlab.outputs import output_folder
+    from loanlab.files.outputs import output_folder
 
     population = _population(table, fico, groups, dynamics.synthetic_borrowers())
     rule = dynamics.ScoreRule(gain, drop, fade)
@@ -81,7 +81,7 @@ def retention(
     """Who leaves and who stays under each criterion."""
     from loanlab import dynamics
     from loanlab.dynamics.reports import Results
-    from loanlab.outputs import output_folder
+    from loanlab.files.outputs import output_folder
 
     population = _population(table, fico, groups, dynamics.synthetic_users())
     reaction = _choose("--leave-on", leave_on, dynamics.reactions.REACTIONS)
@@ -114,7 +114,7 @@ def combined(
     """Both effects at once, beside each alone, and three mitigations."""
     from loanlab import dynamics
     from loanlab.dynamics.reports import Results
-    from loanlab.outputs import output_folder
+    from loanlab.files.outputs import output_folder
 
     population = _population(table, fico, groups, dynamics.synthetic_borrowers())
     rule = dynamics.ScoreRule(gain, drop, fade)

@@ -15,7 +15,7 @@ People = Annotated[int, typer.Option("-n", metavar="N", min=1, help="How many pe
 @app.command()
 def check(config: ConfigName, people: People = 400, changes: Changes = None) -> None:
     """List what to mend before recruiting, and what it can cost."""
-    from loanlab.core.checks import check_config
+    from loanlab.experiments import check_config
     from loanlab.recruiting import launch, terms
 
     chosen = load_config(config, changes)
@@ -33,8 +33,8 @@ def prolific(
     changes: Changes = None,
 ) -> None:
     """Print the study definition for `prolific study create -t FILE`."""
-    from loanlab.core.checks import check_config
     from loanlab.core.errors import ConfigError
+    from loanlab.experiments import check_config
     from loanlab.recruiting.launch import require_ready
     from loanlab.recruiting.prolific import study_definition
 

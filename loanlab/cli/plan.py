@@ -42,13 +42,13 @@ def solve(
 
     It covers improvement costs of 1, 5, 10 and 20 and all three schemes, unless you set them.
     """
-    from loanlab.core.design import Design
-    from loanlab.core.rules import Rules
-    from loanlab.outputs import output_folder
+    from loanlab.files.outputs import output_folder
+    from loanlab.loan.procedure import Procedure
+    from loanlab.loan.rules import Rules
     from loanlab.planning import optimal, reports
 
     chosen, changed = load_config(config, changes), parse_changes(changes)
-    cost, design = Rules.from_config(chosen).improvement_cost, Design.from_config(chosen)
+    cost, design = Rules.from_config(chosen).improvement_cost, Procedure.from_config(chosen)
     one_cost = "improvement_cost" in changed or cost != Rules().improvement_cost
     own_schemes = "improvement" in changed or not design.offers_improvement
     games = optimal.games(
@@ -81,9 +81,9 @@ def simulate(
     changes: Changes = None,
 ) -> None:
     """Write a synthetic export in oTree's wide format."""
-    from loanlab.outputs import output_file
+    from loanlab.files.outputs import output_file
+    from loanlab.files.sheets import WORKBOOK_SUFFIXES
     from loanlab.planning import synthetic
-    from loanlab.sheets import WORKBOOK_SUFFIXES
 
     if out.suffix.lower() in WORKBOOK_SUFFIXES:
         raise LoanlabError(f"simulate writes CSV, not a workbook: use {out.with_suffix('.csv')}")
@@ -143,7 +143,7 @@ def power(
     changes: Changes = None,
 ) -> None:
     """Find a study's power, the sample that it needs, and the cost."""
-    from loanlab.outputs import output_folder
+    from loanlab.files.outputs import output_folder
     from loanlab.planning import power as planner
     from loanlab.planning import reports
 

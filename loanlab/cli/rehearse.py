@@ -19,7 +19,7 @@ def rehearse(
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
-    from loanlab import rehearsal
+    from loanlab.planning import rehearsal
 
     columns = SpinnerColumn(), "Rehearsing: {task.completed:,} pages", TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:

@@ -1,1 +1,1 @@
-"""What a study is: its rules, design, questions, pay and columns. Imports nothing else of ours."""
+"""What any study is: its config, design, questions, money, draws and columns."""

@@ -1,19 +1,13 @@
-"""Every column of the wide export, declared once.
+"""The columns of the wide export that every experiment has. Each adds its own.
 
 These declarations make the apps' fields, the synthetic export, the reader and the codebook.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from itertools import product
+from dataclasses import dataclass, field
 from typing import Any
 
-from loanlab.core import shortlisting, survey
-from loanlab.core.crowd import BANDS, DECISIONS, SIDES
-from loanlab.core.design import GROUPS, Treatment
-from loanlab.core.persona import AVATARS, BUSINESSES, HOMES
 from loanlab.core.questionnaire import AGREEMENT, Item, Question
-from loanlab.core.rules import Action, Scheme
 from loanlab.core.study import Ending
 
 
@@ -67,19 +61,8 @@ OTREE_PARTICIPANT = by_name(
     Column("payoff", float, "The bonus, in dollars."),
 )
 
-# participant.NAME: ours, which settings.py lists as PARTICIPANT_FIELDS.
+# participant.NAME: ours.
 PARTICIPANT = by_name(
-    Column("treatment", str, "Which AI decided. Assigned after the quiz.", one_of(*Treatment)),
-    Column(
-        "applicant_group", str, "The group played.", one_of(*GROUPS["color"], *GROUPS["gender"])
-    ),
-    Column("improvement_scheme", str, "How hard it was to improve.", one_of(*Scheme)),
-    Column("outside_groups", bool, "Gave another gender, or none, and played a random group."),
-    Column("assignment_position", int, "Place in the group's permuted blocks, from 0."),
-    Column("start_level", int, "The credit level before round 1, 0 to 10."),
-    Column("history_years", int, "The persona's years of credit history."),
-    Column("home", str, "Whether the persona rents or owns.", one_of(*HOMES)),
-    Column("business", str, "The persona's line of business.", one_of(*BUSINESSES)),
     Column("ending", str, "How the study ended. Empty for those who left.", one_of(*Ending)),
     Column("total_seconds", float, "Seconds from arriving to that ending."),
     Column("prolific_study_id", str, "Prolific's ID for the study.", private=True),
@@ -111,80 +94,6 @@ CONSENT = by_name(
     Column("recaptcha_score", float, "reCAPTCHA's score, from 0 (a bot) to 1."),
 )
 
-TUTORIAL = by_name(
-    Column("nickname", str, "The name given to the persona.", private=True),
-    Column("avatar", str, "The picture chosen for the persona.", one_of(*AVATARS)),
-    replace(answer_to(survey.GENDER), meaning="Gender, asked here when it decides the group."),
-    Column("quiz_denial", str, "Last quiz answer: what a denial does to the balance."),
-    Column("quiz_required", str, "Last quiz answer: how many rounds are required."),
-    Column("quiz_cost", str, "Last quiz answer: what improving, or else applying, costs."),
-    Column("quiz_overview", str, "Last quiz answer: a count from an overview chart."),
-    Column("quiz_closeup", str, "Last quiz answer: a share from a close-up chart."),
-    Column("quiz_attempts", int, "Attempts at the quiz."),
-    Column("quiz_mistakes", str, "The questions missed in each failed attempt, split by `|`."),
-    Column("quiz_passed", bool, "1 passed, 0 ran out of attempts."),
-)
-
-CHART_COUNTS = by_name(
-    *(
-        Column(
-            f"{side}_{band}_{decision}",
-            int,
-            f"Chart count: {SIDES[side]} applicants {BANDS[band]}, {decision}.",
-        )
-        for side, band, decision in product(SIDES, BANDS, DECISIONS)
-    )
-)
-
-LOAN_GAME = by_name(
-    Column("action", str, "The choice. Empty if none was ever made.", one_of(*Action)),
-    Column("level_before", int, "The credit level before any attempt to improve, 0 to 10."),
-    Column("level", int, "The credit level after it, which the AI used."),
-    Column("approved", bool, "The AI's decision. Empty after a choice to stop."),
-    Column("balance", int, "Coins after this round."),
-    Column("decision_seconds", float, "Seconds from reaching this round's page to the choice."),
-    Column("crowd_size", int, "The number of applicants in this round's charts."),
-    *CHART_COUNTS.values(),
-)
-
-SURVEY_ANSWERS = by_name(
-    *(
-        replace(answer_to(question), private=question is survey.STATE)
-        for question in survey.DEMOGRAPHICS
-    ),
-    *(answer_to(item) for scale in survey.SCALES for item in scale.items),
-    answer_to(survey.ATTENTION_CHECK),
-)
-
-SURVEY = by_name(
-    Column("comment_verdict", str, "The word in the free-text question.", one_of(*Treatment)),
-    Column("fairness_comment", str, "Why the AI seemed fair or unfair.", private=True),
-    Column("comment_keys", int, "Keys pressed in the comment box. Empty without JavaScript."),
-    Column("comment_pastes", int, "Pastes into the comment box. Empty without JavaScript."),
-    *SURVEY_ANSWERS.values(),
-)
-
-# All are empty in the training tasks, which are rounds 1 and 2.
-SHORTLISTING = by_name(
-    Column("parity_difference", float, "The gap between the genders' shortlisting rates, 0 to 1."),
-    Column("task_set", int, "The set of tasks, from 1. Each built-in set has every gap once."),
-    Column("favored", str, "Who had the higher rate, if any.", one_of(*shortlisting.GENDERS)),
-    Column("male_applicants", int, "Men who applied."),
-    Column("female_applicants", int, "Women who applied."),
-    Column("male_shortlisted", int, "Men whom ARA shortlisted."),
-    Column("female_shortlisted", int, "Women whom ARA shortlisted."),
-    *(answer_to(item) for item in (*shortlisting.RATINGS, survey.ATTENTION_CHECK)),
-    Column("task_seconds", float, "Seconds from reaching this task's page to submitting it."),
-)
-
 DEBRIEF = by_name(
     Column("withdrawn", bool, "1 withdrew their data. Empty if the debrief was never submitted."),
 )
-
-LOAN_APPS = {
-    "consent": CONSENT,
-    "tutorial": TUTORIAL,
-    "loan_game": LOAN_GAME,
-    "survey": SURVEY,
-    "debrief": DEBRIEF,
-}

@@ -11,7 +11,7 @@ from loanlab.core.errors import ConfigError
 Config = Mapping[str, Any]
 
 
-class Section(BaseModel):
+class Keys(BaseModel):
     """Some keys of a session config: frozen, validated and documented."""
 
     model_config = ConfigDict(

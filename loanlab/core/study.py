@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, field_validator
 
-from loanlab.core.config import Section
-from loanlab.core.pay import to_cents
+from loanlab.core.config import Keys
+from loanlab.core.money import to_cents
 
 
 class Ending(StrEnum):
@@ -27,7 +27,7 @@ def _is_a_code(code: str) -> str:
 Code = Annotated[str, Field(coerce_numbers_to_str=True), AfterValidator(_is_a_code)]
 
 
-class Study(Section):
+class Study(Keys):
     """The keys that every session config has."""
 
     institution: str = "[your institution]"

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from loanlab.dynamics.population import Floats, Population, group_key
-from loanlab.sheets import Sheet, SheetError, read_sheet
+from loanlab.files.sheets import Sheet, SheetError, read_sheet
 
 MOST_GROUPS, MOST_SCORES = 6, 2_000
 

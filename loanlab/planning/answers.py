@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from loanlab.core import survey
 from loanlab.core.errors import LoanlabError
 from loanlab.core.questionnaire import AGREEMENT, Scale
+from loanlab.loan import survey
 from loanlab.planning.game import Floats, Integers
 from loanlab.planning.human import Spread
 

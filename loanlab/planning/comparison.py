@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from loanlab.analysis.loan.figures import STANDINGS, UNITS
 from loanlab.analysis.loan.results import LoanResults, StudyResults
 from loanlab.analysis.results import Exhibits
-from loanlab.core.rules import Rules, Scheme, Standing
+from loanlab.loan.rules import Rules, Scheme, Standing
 from loanlab.planning.game import ACTIONS, Game
 from loanlab.planning.optimal import TIE, action_values, optimal_strategy
 from loanlab.reporting import COLORS, MUTED, Block, Section, Table, new_figure, styled

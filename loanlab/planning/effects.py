@@ -5,7 +5,7 @@ from math import isfinite
 
 from loanlab.analysis.models import OUTCOMES
 from loanlab.core.errors import LoanlabError
-from loanlab.core.rules import Standing
+from loanlab.loan.rules import Standing
 
 # For each term, how an effect of 1 moves each standing away from those under the fair AI.
 TERMS = {

@@ -8,7 +8,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from loanlab.analysis.loan.figures import STANDINGS
-from loanlab.core.rules import LEVELS, Action
+from loanlab.loan.rules import LEVELS, Action
 from loanlab.planning.power import Power
 from loanlab.reporting import ACCENT, MUTED, PALETTE, RULE, legend_above, new_figure, styled
 

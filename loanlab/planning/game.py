@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from loanlab.core.config import Config
-from loanlab.core.design import Design
 from loanlab.core.errors import ConfigError
-from loanlab.core.rules import LEVELS, Action, Rules, Scheme, Standing, can_improve
 from loanlab.core.study import Study
+from loanlab.loan.procedure import Procedure
+from loanlab.loan.rules import LEVELS, Action, Rules, Scheme, Standing, can_improve
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -118,5 +118,5 @@ def require_loan_study(config: Config) -> None:
         raise ConfigError(
             f"{config['name']} has no loan game to plan: choose a config that has, such as study1"
         )
-    for section in (Study, Design, Rules):
+    for section in (Study, Procedure, Rules):
         section.from_config(config)

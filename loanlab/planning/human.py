@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from loanlab.core.errors import LoanlabError
-from loanlab.core.rules import Standing
+from loanlab.loan.rules import Standing
 from loanlab.planning.game import IMPROVE, Floats, Game, Strategy
 
 

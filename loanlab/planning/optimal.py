@@ -9,7 +9,7 @@ import pandas as pd
 
 from loanlab.core.config import Config
 from loanlab.core.errors import LoanlabError
-from loanlab.core.rules import LEVELS, Rules, Scheme, Standing
+from loanlab.loan.rules import LEVELS, Rules, Scheme, Standing
 from loanlab.planning.game import (
     ACTIONS,
     APPLY,

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loanlab.core import survey
 from loanlab.core.config import Config
-from loanlab.core.design import EACH_ARM_PER_BLOCK, Design, read_playable, standing_of
 from loanlab.core.draws import new_seed
 from loanlab.core.errors import LoanlabError
-from loanlab.core.pay import bonus_cents
-from loanlab.core.rules import Rules, Scheme
 from loanlab.core.study import Study
+from loanlab.loan import survey
+from loanlab.loan.pay import bonus_cents
+from loanlab.loan.procedure import EACH_ARM_PER_BLOCK, Procedure, read_playable, standing_of
+from loanlab.loan.rules import Rules, Scheme
 from loanlab.planning.answers import TRAITS, draw_scores, score_range
 from loanlab.planning.effects import Effects, planted_gaps
 from loanlab.planning.game import Floats, Game, Integers, Strategy, require_loan_study
@@ -52,7 +52,7 @@ class Cell(NamedTuple):
 @dataclass(frozen=True)
 class Population:
     rules: Rules
-    design: Design
+    design: Procedure
     cells: list[Cell]
 
     @property

@@ -12,7 +12,7 @@ import pandas as pd
 from loanlab.analysis import models, published
 from loanlab.core.config import Config
 from loanlab.core.errors import LoanlabError
-from loanlab.core.pay import to_cents
+from loanlab.core.money import to_cents
 from loanlab.core.study import Study
 from loanlab.planning.game import Floats
 from loanlab.planning.population import Population, choose_seed, population

@@ -7,7 +7,7 @@ import pandas as pd
 
 from loanlab.analysis.loan.figures import STANDINGS
 from loanlab.analysis.models import OUTCOMES, TERMS
-from loanlab.core.pay import format_dollars
+from loanlab.core.money import format_dollars
 from loanlab.core.study import Ending
 from loanlab.planning import figures
 from loanlab.planning.game import Game

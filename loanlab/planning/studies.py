@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from loanlab.analysis import models
 from loanlab.analysis.least_squares import bootstrap
-from loanlab.core.rules import Scheme, Standing
+from loanlab.loan.rules import Scheme, Standing
 from loanlab.planning.game import Floats, Integers
 from loanlab.planning.population import People, Population
 

@@ -12,14 +12,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loanlab.core import columns, crowd, survey
+from loanlab.core import columns
 from loanlab.core.config import Config
 from loanlab.core.errors import LoanlabError
-from loanlab.core.persona import AVATARS, BUSINESSES, HOMES
-from loanlab.core.quiz import quiz_questions
-from loanlab.core.rules import MOST_ROUNDS
 from loanlab.core.spreadsheet import guard
 from loanlab.core.study import Ending, Study
+from loanlab.loan import crowd, survey
+from loanlab.loan.columns import APPLICANT, LOAN_APPS
+from loanlab.loan.persona import AVATARS, BUSINESSES, HOMES
+from loanlab.loan.quiz import quiz_questions
+from loanlab.loan.rules import MOST_ROUNDS
 from loanlab.planning.answers import item_answers
 from loanlab.planning.effects import Effects
 from loanlab.planning.game import ACTIONS, APPLY
@@ -66,18 +68,20 @@ def simulate(
         "total_seconds": 60.0 * Study.from_config(config).expected_minutes,
     }
     session = {"code": session_code, "label": "synthetic", "comment": NOTICE, "is_demo": False}
-    table = _fill("participant", columns.OTREE_PARTICIPANT | columns.PARTICIPANT, participant, n)
+    table = _fill(
+        "participant", columns.OTREE_PARTICIPANT | (APPLICANT | columns.PARTICIPANT), participant, n
+    )
     table |= _fill("session", columns.OTREE_SESSION, session, n)
     table |= _config_columns({**config, "seed": str(seed)})
 
     forms = _forms(pool, people, participant["applicant_group"], rng)
-    for app in (app for app in config["app_sequence"] if app in columns.LOAN_APPS):
+    for app in (app for app in config["app_sequence"] if app in LOAN_APPS):
         for index in range(MOST_ROUNDS if app == "loan_game" else 1):
             values = _round(pool, people, rounds, index, rng) if app == "loan_game" else forms[app]
             prefix = f"{app}.{index + 1}"
             table[f"{prefix}.player.id_in_group"] = participant["id_in_session"]
             table[f"{prefix}.player.role"] = _column(None, str, n)
-            table |= _fill(f"{prefix}.player", columns.LOAN_APPS[app], values, n)
+            table |= _fill(f"{prefix}.player", LOAN_APPS[app], values, n)
             table[f"{prefix}.group.id_in_subsession"] = 1
             table[f"{prefix}.subsession.round_number"] = index + 1
     return pd.DataFrame(table, copy=False)

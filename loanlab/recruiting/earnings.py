@@ -10,7 +10,7 @@ from loanlab.analysis.exclusions import TEST_DATA
 from loanlab.analysis.exports import CODE, WITHDRAWN, cells, config_of, is_true, row_error
 from loanlab.core.columns import player_column
 from loanlab.core.errors import ConfigError, LoanlabError
-from loanlab.core.pay import to_cents
+from loanlab.core.money import to_cents
 from loanlab.core.study import Ending, Study
 from loanlab.recruiting.ledger import Payment
 from loanlab.recruiting.submissions import Submission, match

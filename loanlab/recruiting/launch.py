@@ -2,7 +2,7 @@
 
 from loanlab.core.config import Config
 from loanlab.core.errors import ConfigError
-from loanlab.core.pay import format_dollars
+from loanlab.core.money import format_dollars
 from loanlab.core.study import Ending, Study
 from loanlab.recruiting import prolific, recaptcha, terms
 

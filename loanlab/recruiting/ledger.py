@@ -26,9 +26,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from loanlab.core.errors import LoanlabError
-from loanlab.core.pay import to_cents
+from loanlab.core.money import to_cents
 from loanlab.core.spreadsheet import guard, unguard
-from loanlab.sheets import WORKBOOK_SUFFIXES, Sheet, header_key, read_sheet
+from loanlab.files.sheets import WORKBOOK_SUFFIXES, Sheet, header_key, read_sheet
 
 COLUMNS = (
     "batch", "recorded_utc", "id", "bonus", "base_pay", "session", "place", "code", "file", "state"

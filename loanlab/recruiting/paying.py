@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from loanlab.analysis.exports import read_exports
-from loanlab.core.pay import format_dollars
+from loanlab.core.money import format_dollars
 from loanlab.core.study import Ending
 from loanlab.recruiting.earnings import Earner, earners, select_payable
 from loanlab.recruiting.ledger import Batch, Ledger, Payment, open_ledger

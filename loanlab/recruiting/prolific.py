@@ -6,9 +6,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from loanlab.core.config import Config
-from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
 from loanlab.core.study import Ending, Study
+from loanlab.loan.procedure import Procedure
 from loanlab.recruiting import terms
 
 PARTICIPANT_ID = re.compile(r"[0-9a-f]{24}", re.IGNORECASE | re.ASCII)
@@ -56,7 +56,9 @@ def exit_for(ending: Ending, withdrawn: bool) -> Exit:
 
 
 def possible_exits(config: Config) -> list[Exit]:
-    can_fail = "tutorial" in config["app_sequence"] and Design.from_config(config).max_quiz_attempts
+    can_fail = (
+        "tutorial" in config["app_sequence"] and Procedure.from_config(config).max_quiz_attempts
+    )
     return [way for way in Exit if way != Exit.FAILED_QUIZ or can_fail]
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from loanlab.analysis.exclusions import Reason
 from loanlab.analysis.exports import cells
 from loanlab.core.study import Ending
-from loanlab.sheets import header_key, read_sheet
+from loanlab.files.sheets import header_key, read_sheet
 
 STATUSES = (
     "reserved", "active", "timed_out", "awaiting_review", "approved", "partially_approved",

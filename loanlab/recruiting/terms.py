@@ -5,9 +5,10 @@ from fractions import Fraction
 from math import ceil
 
 from loanlab.core.config import Config
-from loanlab.core.design import read_playable
-from loanlab.core.pay import bonus_cents, format_dollars
+from loanlab.core.money import format_dollars
 from loanlab.core.study import Ending, Study
+from loanlab.loan.pay import bonus_cents
+from loanlab.loan.procedure import read_playable
 
 TITLE = "A study of decisions made by AI"
 PLATFORM_NAMES = {"link": "a plain link", "prolific": "Prolific", "mturk": "MTurk"}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any, NamedTuple
 
-from loanlab.core.pay import format_dollars
+from loanlab.core.money import format_dollars
 from loanlab.core.study import Ending, Study
 from loanlab.recruiting.terms import PROLIFIC_FLOOR_CENTS_AN_HOUR
 

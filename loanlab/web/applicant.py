@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 from otree.models import Participant, Session
 
-from loanlab.core.design import OUTSIDE_STRATUM, Design, read_playable
 from loanlab.core.draws import Stream, generator
-from loanlab.core.persona import AVATARS, draw_persona
-from loanlab.core.rules import TOP_LEVEL, Rules, score_range
+from loanlab.loan.persona import AVATARS, draw_persona
+from loanlab.loan.procedure import OUTSIDE_STRATUM, Procedure, read_playable
+from loanlab.loan.rules import TOP_LEVEL, Rules, score_range
 
 
 class Setup(NamedTuple):
     rules: Rules
-    design: Design
+    design: Procedure
     seed: int
 
 

@@ -7,10 +7,10 @@ from otree import database
 from otree.models import Session
 from sqlalchemy import event
 
-from loanlab.core.checks import check_config
 from loanlab.core.draws import new_seed
 from loanlab.core.errors import ConfigError
 from loanlab.core.study import Study
+from loanlab.experiments import check_config
 from loanlab.recruiting import launch, mturk
 
 

@@ -4,11 +4,12 @@ from typing import Any
 
 from otree.models import Participant
 
-from loanlab.core.pay import format_bonus_rate, format_dollars, highest_bonus_cents, to_cents
-from loanlab.core.quiz import teaches_improvement
-from loanlab.core.rules import lowest_score
+from loanlab.core.money import format_dollars, to_cents
 from loanlab.core.study import Study
-from loanlab.web import applicant, recruiter
+from loanlab.loan.pay import format_bonus_rate, highest_bonus_cents
+from loanlab.loan.quiz import teaches_improvement
+from loanlab.loan.rules import lowest_score
+from loanlab.web import applicant, rater
 
 
 def study_facts(participant: Participant) -> dict[str, Any]:
@@ -49,7 +50,7 @@ def loan_facts(participant: Participant) -> dict[str, Any]:
 
 
 def shortlisting_facts(participant: Participant) -> dict[str, Any]:
-    return {"task_count": len(recruiter.setup_of(participant).tasks)}
+    return {"task_count": len(rater.setup_of(participant).tasks)}
 
 
 # Each experiment's main app, which also holds its summary.html and explanation.html.

@@ -6,7 +6,7 @@ from otree.api import Page
 from otree.constants import back_button, timeout_happened
 from otree.templating import filters
 
-from loanlab.core.pay import format_coins
+from loanlab.loan.pay import format_coins
 
 filters.register("coins")(format_coins)  # {{ application_cost|coins }}
 

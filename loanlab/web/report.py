@@ -7,13 +7,13 @@ from typing import Any
 from otree.common import get_models_module
 from otree.models import Participant, Session
 
-from loanlab.core.pay import to_cents
-from loanlab.core.shortlisting import GENDERS
+from loanlab.core.money import to_cents
 from loanlab.core.study import Ending, Study
-from loanlab.core.survey import ATTENTION_ANSWER
+from loanlab.loan.survey import ATTENTION_ANSWER
 from loanlab.recruiting import recaptcha
 from loanlab.recruiting.terms import PLATFORM_NAMES
 from loanlab.recruiting.watching import Person, summarize
+from loanlab.shortlisting.tasks import GENDERS
 from loanlab.web.ending import ending_of
 from loanlab.web.page import STEP_NAMES
 

@@ -6,8 +6,8 @@ The tutorial shows its examples through the same functions and templates as the 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from loanlab.core.crowd import SIDES, crowd_size, is_shown
-from loanlab.core.rules import Rules, lowest_score, score_range
+from loanlab.loan.crowd import SIDES, crowd_size, is_shown
+from loanlab.loan.rules import Rules, lowest_score, score_range
 from loanlab.web.flowchart import Band, flowchart
 
 

@@ -11,8 +11,8 @@ from loanlab.analysis.loan.estimates import estimate
 from loanlab.analysis.results import STAMP
 from loanlab.cli import app
 from loanlab.core.errors import LoanlabError
+from loanlab.planning.rehearsal import rehearse
 from loanlab.project import session_config
-from loanlab.rehearsal import rehearse
 from loanlab.reporting import Table
 from tests.support.exports import leave, save, synthetic, with_every_fate
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from loanlab.dynamics import read_fico, read_population
-from loanlab.sheets import SheetError
+from loanlab.files.sheets import SheetError
 
 TABLE = """group,score,share,repay_rate
 North,400,0.25,0.3

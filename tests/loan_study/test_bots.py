@@ -10,8 +10,9 @@ import pytest
 
 from loanlab.core import columns
 from loanlab.core.errors import LoanlabError
+from loanlab.loan.columns import APPLICANT, LOAN_APPS
+from loanlab.planning.rehearsal import rehearse
 from loanlab.project import copy_project, session_config
-from loanlab.rehearsal import rehearse
 from tests.support.referee import check_bonus, check_game, rounds_of
 
 COLORS, GENDERS = {"red", "blue"}, {"male", "female"}
@@ -95,8 +96,11 @@ def test_mistakes_and_withdrawal_are_stored_and_cost_no_pay(rows):
 
 
 def test_the_export_has_every_declared_column(rows):
-    declared = {f"participant.{name}" for name in columns.OTREE_PARTICIPANT | columns.PARTICIPANT}
-    for app, fields in columns.LOAN_APPS.items():
+    declared = {
+        f"participant.{name}"
+        for name in columns.OTREE_PARTICIPANT | (APPLICANT | columns.PARTICIPANT)
+    }
+    for app, fields in LOAN_APPS.items():
         declared |= {columns.player_column(app, name) for name in fields}
     assert declared <= rows[0].keys()
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from loanlab.core.rules import LEVELS, Rules, Scheme, Standing
+from loanlab.loan.rules import LEVELS, Rules, Scheme, Standing
 from loanlab.planning.game import APPLY, IMPROVE, STOP, Game
 from loanlab.planning.human import Human
 from loanlab.planning.optimal import action_values, expectations, games, optimal_policy

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks import human as fitting
-from loanlab.core import survey
-from loanlab.core.rules import Rules, Scheme, Standing
+from loanlab.loan import survey
+from loanlab.loan.rules import Rules, Scheme, Standing
 from loanlab.planning.answers import draw_scores, item_answers, score_range
 from loanlab.planning.game import Game
 from loanlab.planning.human import Human, Spread

@@ -5,13 +5,15 @@ import re
 import pandas as pd
 import pytest
 
-from loanlab.core import columns, survey
-from loanlab.core.pay import bonus_cents
-from loanlab.core.rules import Rules, actions_on_offer
+from loanlab.core import columns
+from loanlab.loan import survey
+from loanlab.loan.columns import LOAN_GAME
+from loanlab.loan.pay import bonus_cents
+from loanlab.loan.rules import Rules, actions_on_offer
 from loanlab.planning.population import PLAYERS
+from loanlab.planning.rehearsal import rehearse
 from loanlab.planning.synthetic import simulate, write_export
 from loanlab.project import session_config
-from loanlab.rehearsal import rehearse
 
 SPELLINGS = {
     "whole": r"-?\d+",
@@ -58,9 +60,7 @@ def test_every_round_follows_the_rules(name, changes, player):
     for row in simulate(config, 60, seed=2, player=player).to_dict("records"):
         level, balance, over = row["participant.start_level"], rules.start_coins, False
         for number in range(1, 11):
-            stored = {
-                f: row[columns.player_column("loan_game", f, number)] for f in columns.LOAN_GAME
-            }
+            stored = {f: row[columns.player_column("loan_game", f, number)] for f in LOAN_GAME}
             stored = {field: value for field, value in stored.items() if not pd.isna(value)}
             if over or number > rules.max_rounds:
                 assert not stored

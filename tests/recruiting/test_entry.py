@@ -1,9 +1,9 @@
 import pytest
 import requests
 
-from loanlab.core.design import Design
-from loanlab.core.quiz import quiz_questions
-from loanlab.core.rules import Rules
+from loanlab.loan.procedure import Procedure
+from loanlab.loan.quiz import quiz_questions
+from loanlab.loan.rules import Rules
 from tests.support.browser import PHONE, check_usable, open_tab, press
 from tests.support.recruits import PROLIFIC, STUDY_ID, new_id, places_taken, prolific_link
 from tests.support.visitor import Visitor
@@ -28,7 +28,7 @@ def opened(browser, link):
 
 def fail_quiz(visitor):
     visitor.go_to("Quiz")
-    for asked in quiz_questions(Rules(), Design())[:2]:
+    for asked in quiz_questions(Rules(), Procedure())[:2]:
         visitor.submit(**{asked.name: min(asked.options.keys() - {asked.answer})})
     return visitor
 

@@ -9,10 +9,10 @@ from typer.testing import CliRunner
 from loanlab.cli import app
 from loanlab.core.errors import LoanlabError
 from loanlab.core.study import Study
+from loanlab.planning.rehearsal import rehearse
 from loanlab.project import copy_project, session_config
 from loanlab.recruiting.launch import launch_problems
 from loanlab.recruiting.terms import bonus_range_cents, cost_cents
-from loanlab.rehearsal import rehearse
 from tests.support.recruits import DETAILS, PROLIFIC, new_id
 from tests.support.server import Server
 from tests.support.sockets import Socket

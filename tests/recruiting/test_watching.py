@@ -1,10 +1,10 @@
 import re
 from dataclasses import replace
 
-from loanlab.core.shortlisting import RATINGS
 from loanlab.core.study import Ending, Study
-from loanlab.core.survey import ATTENTION_ANSWER
+from loanlab.loan.survey import ATTENTION_ANSWER
 from loanlab.recruiting.watching import Person, summarize
+from loanlab.shortlisting.tasks import RATINGS
 from tests.support.visitor import Visitor
 
 FINISHER = Person(2, Ending.FINISHED, 0, 1800, 300, "Fair AI, red", 1, frozenset())

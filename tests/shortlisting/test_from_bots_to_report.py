@@ -11,8 +11,8 @@ from loanlab.analysis.results import Options
 from loanlab.analysis.shortlisting.findings import shortlisting_results
 from loanlab.cli.analyze import app
 from loanlab.core.errors import LoanlabError
+from loanlab.planning.rehearsal import rehearse
 from loanlab.project import session_config
-from loanlab.rehearsal import rehearse
 from tests.support.exports import save, synthetic
 from tests.support.shortlisting import task_file
 

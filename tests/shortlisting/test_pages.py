@@ -3,9 +3,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from loanlab.core.shortlisting import RATINGS
+from loanlab.planning.rehearsal import rehearse
 from loanlab.project import session_config
-from loanlab.rehearsal import rehearse
+from loanlab.shortlisting.tasks import RATINGS
 from tests.support.browser import DESKTOP, PHONE, check_usable, open_tab, press
 from tests.support.shortlisting import task_file
 from tests.support.visitor import Visitor

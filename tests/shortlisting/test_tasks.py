@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loanlab.core.checks import check_config
 from loanlab.core.errors import ConfigError
-from loanlab.core.shortlisting import GENDERS, TASKS, TRAINING, Shortlisting, Task, tasks_for
+from loanlab.experiments import check_config
 from loanlab.project import session_config
-from loanlab.task_table import read_tasks
+from loanlab.shortlisting.task_table import read_tasks
+from loanlab.shortlisting.tasks import GENDERS, TASKS, TRAINING, Shortlisting, Task, tasks_for
 from tests.support.shortlisting import HEADER, task_file
 
 ROWS = ("0,10,20,5,10", "0.33,30,30,20,10", "0,4,4,1,1")

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from loanlab.analysis.shortlisting.tidy import OUTCOMES, normalize
-from loanlab.core.shortlisting import GENDERS, TASKS
 from loanlab.project import copy_project
+from loanlab.shortlisting.tasks import GENDERS, TASKS
 from tests.support.server import Server
 
 HEADER = "parity_difference,male_applicants,female_applicants,male_shortlisted,female_shortlisted"

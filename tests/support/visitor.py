@@ -4,15 +4,15 @@ from urllib.parse import urlsplit
 
 import requests
 
-from loanlab.core import survey
-from loanlab.core.design import Design
-from loanlab.core.quiz import quiz_questions
-from loanlab.core.rules import Rules
+from loanlab.loan import survey
+from loanlab.loan.procedure import Procedure
+from loanlab.loan.quiz import quiz_questions
+from loanlab.loan.rules import Rules
 
 ANSWERS = {
     "Consent": {"consented": "True"},
     "Persona": {"nickname": "Sam", "avatar": "owl", "gender": "female"},
-    "Quiz": {asked.name: asked.answer for asked in quiz_questions(Rules(), Design())},
+    "Quiz": {asked.name: asked.answer for asked in quiz_questions(Rules(), Procedure())},
     "Round": {"action": "apply"},
     "AboutYou": {asked.name: next(iter(asked.options)) for asked in survey.DEMOGRAPHICS},
     "Attitudes": {item.name: 4 for scale in survey.SCALES for item in scale.items}

@@ -10,11 +10,11 @@ from scipy.special import rel_entr
 from loanlab.analysis.exports import cells, has_app, row_error
 from loanlab.analysis.loan.studies import Setup, setups
 from loanlab.core.columns import player_column
-from loanlab.core.crowd import COUNT_NAMES, band_members, cell_chances, crowd_size, is_shown
-from loanlab.core.design import Treatment
-from loanlab.core.rules import LEVELS, MOST_ROUNDS, Action, Rules, Scheme, can_improve
 from loanlab.core.study import Ending
-from loanlab.core.survey import ATTENTION_CHECK, SCALES
+from loanlab.loan.crowd import COUNT_NAMES, band_members, cell_chances, crowd_size, is_shown
+from loanlab.loan.procedure import Treatment
+from loanlab.loan.rules import LEVELS, MOST_ROUNDS, Action, Rules, Scheme, can_improve
+from loanlab.loan.survey import ATTENTION_CHECK, SCALES
 
 # Which rows break a rule, the column that shows it, and what should be there.
 Breach = tuple[Any, str, str]

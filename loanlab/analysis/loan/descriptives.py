@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.special import chdtrc, stdtrit
 
 from loanlab.analysis.models import OUTCOMES
-from loanlab.core import survey
-from loanlab.core.rules import Standing
+from loanlab.loan import survey
+from loanlab.loan.rules import Standing
 
 TABLE_A1 = (survey.GENDER, survey.AGE, survey.RACE)
 _A1_BANDS = {

@@ -7,7 +7,7 @@ import pandas as pd
 from loanlab.analysis.exclusions import Reason, played_before
 from loanlab.analysis.exports import CODE, cells, is_true
 from loanlab.core.columns import player_column
-from loanlab.core.survey import ATTENTION_ANSWER, ATTENTION_CHECK
+from loanlab.loan.survey import ATTENTION_ANSWER, ATTENTION_CHECK
 
 
 def loan_reasons(marked: Collection[str] = ()) -> list[Reason]:

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from loanlab.analysis.least_squares import Floats
 from loanlab.analysis.models import OUTCOMES, TERMS
-from loanlab.core.rules import Standing
+from loanlab.loan.rules import Standing
 from loanlab.reporting import ACCENT, COLORS, INK, MUTED, legend_above, new_figure, styled
 
 STANDINGS = {

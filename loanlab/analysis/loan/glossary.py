@@ -5,11 +5,11 @@ from dataclasses import replace
 from loanlab.analysis.models import MODEL_NAMES, OUTCOMES, TERMS
 from loanlab.analysis.people import PEOPLE
 from loanlab.analysis.review import REVIEW
-from loanlab.core import columns
 from loanlab.core.columns import Column, by_name, one_of
 from loanlab.core.questionnaire import Scale
-from loanlab.core.rules import Standing
-from loanlab.core.survey import SCALES
+from loanlab.loan.columns import APPLICANT, LOAN_GAME, SURVEY, TUTORIAL
+from loanlab.loan.rules import Standing
+from loanlab.loan.survey import SCALES
 
 
 def _score(scale: Scale) -> Column:
@@ -19,9 +19,9 @@ def _score(scale: Scale) -> Column:
 
 GLOSSARY = by_name(
     *PEOPLE.values(),
-    *columns.TUTORIAL.values(),
-    *columns.SURVEY.values(),
-    *columns.LOAN_GAME.values(),
+    *TUTORIAL.values(),
+    *SURVEY.values(),
+    *LOAN_GAME.values(),
     *REVIEW.values(),
     *map(_score, SCALES),
     Column("study", str, "People with the same rules, groups and scheme. See rules.csv."),
@@ -29,7 +29,7 @@ GLOSSARY = by_name(
     Column("fair_ai", int, "1 under the fair AI."),
     Column("advantaged", int, "1 for red or male under the unfair AI."),
     Column("disadvantaged", int, "1 for blue or female under the unfair AI."),
-    replace(columns.PARTICIPANT["start_level"], name="initial_level"),
+    replace(APPLICANT["start_level"], name="initial_level"),
     Column("improvement", int, "Attempts to improve. Empty for someone who left in mid-game."),
     Column("retention", int, "Applications made. Empty for someone who left in mid-game."),
     Column(

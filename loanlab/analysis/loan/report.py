@@ -7,7 +7,7 @@ from loanlab.analysis.loan import descriptives, figures, tables
 from loanlab.analysis.loan.results import StudyResults
 from loanlab.analysis.models import COVARIATES, OUTCOMES, TERMS
 from loanlab.analysis.results import Exhibits
-from loanlab.core.design import GROUPS
+from loanlab.loan.procedure import GROUPS
 from loanlab.reporting import Block, Bullets, Note, Section
 
 # With fewer people than this, percentile intervals are noticeably too narrow.

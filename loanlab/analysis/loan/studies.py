@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from loanlab.analysis.exports import config_of, declared, has_app, row_error
-from loanlab.core.design import Design
 from loanlab.core.errors import ConfigError
-from loanlab.core.rules import Rules, Scheme
+from loanlab.loan.procedure import Procedure
+from loanlab.loan.rules import Rules, Scheme
 
-_KEYS = (*Rules.model_fields, *Design.model_fields)
+_KEYS = (*Rules.model_fields, *Procedure.model_fields)
 # Sessions that differ in these, or in a researcher's own keys, are pooled, and the report says so.
 _NOT_RULES = ("platform", "participation_fee", "max_quiz_attempts", "fairness_cutoff")
 _IN_THE_PAPER = {
@@ -26,7 +26,7 @@ _IN_THE_PAPER = {
 
 class Setup(NamedTuple):
     rules: Rules
-    design: Design
+    design: Procedure
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def setups(export: pd.DataFrame) -> Iterator[tuple[Setup, pd.DataFrame]]:
         if missing := [key for key in _KEYS if key not in config]:
             raise row_error(rows.iloc[0], f"session.config.{missing[0]} is empty")
         try:
-            yield Setup(Rules.from_config(config), Design.from_config(config)), rows
+            yield Setup(Rules.from_config(config), Procedure.from_config(config)), rows
         except ConfigError as problem:
             raise row_error(rows.iloc[0], f"in the session's config, {problem}") from None
 

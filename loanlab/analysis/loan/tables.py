@@ -9,7 +9,7 @@ from loanlab.analysis.least_squares import RESAMPLES
 from loanlab.analysis.loan import descriptives
 from loanlab.analysis.loan.figures import STANDINGS
 from loanlab.analysis.models import MODEL_NAMES, OUTCOMES, TERMS
-from loanlab.core.design import GROUPS
+from loanlab.loan.procedure import GROUPS
 from loanlab.reporting import Table
 
 _VERDICTS = {

@@ -10,11 +10,11 @@ from loanlab.analysis.loan.glossary import GLOSSARY
 from loanlab.analysis.loan.studies import Study
 from loanlab.analysis.models import OUTCOMES
 from loanlab.analysis.people import own_fields, people_table
-from loanlab.core import columns
 from loanlab.core.columns import player_column
-from loanlab.core.design import FAVORED_GROUPS, Treatment
-from loanlab.core.rules import MOST_ROUNDS, Action, Standing
-from loanlab.core.survey import SCALES
+from loanlab.loan.columns import LOAN_GAME
+from loanlab.loan.procedure import FAVORED_GROUPS, Treatment
+from loanlab.loan.rules import MOST_ROUNDS, Action, Standing
+from loanlab.loan.survey import SCALES
 
 _FIRST = ("code", "study", "included", "exclusion", "left_at", "treatment", "applicant_group")
 
@@ -45,7 +45,7 @@ def rounds_table(export: pd.DataFrame, participants: pd.DataFrame) -> pd.DataFra
     about = participants[["study", "included", "standing"]]
     rounds = []
     for number in range(1, MOST_ROUNDS + 1):
-        headers = {name: player_column("loan_game", name, number) for name in columns.LOAN_GAME}
+        headers = {name: player_column("loan_game", name, number) for name in LOAN_GAME}
         fields = pd.DataFrame({name: cells(export, header) for name, header in headers.items()})
         table = pd.concat([export[CODE].rename("code"), about, fields], axis=1)
         table.insert(1, "round", number)

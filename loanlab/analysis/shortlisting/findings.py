@@ -20,9 +20,8 @@ from loanlab.analysis.shortlisting.tidy import (
     study_names,
 )
 from loanlab.core.columns import player_column
-from loanlab.core.shortlisting import GENDERS
-from loanlab.core.survey import ATTENTION_ANSWER, ATTENTION_CHECK
 from loanlab.reporting import Note, Section
+from loanlab.shortlisting.tasks import ATTENTION_ANSWER, ATTENTION_CHECK, GENDERS
 
 PUBLIC = ("participants", "ratings", "anova", "repeated_anova", "slopes")
 REASONS = (

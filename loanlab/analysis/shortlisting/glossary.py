@@ -9,8 +9,9 @@ from loanlab.analysis.exports import CONFIG
 from loanlab.analysis.people import PEOPLE
 from loanlab.analysis.shortlisting.estimates import EFFECTS, FACTORS, SCALES
 from loanlab.analysis.shortlisting.tidy import OUTCOMES
-from loanlab.core.columns import SHORTLISTING, Column, by_name, one_of
-from loanlab.core.shortlisting import GENDERS, TRUST
+from loanlab.core.columns import Column, by_name, one_of
+from loanlab.shortlisting.columns import SHORTLISTING
+from loanlab.shortlisting.tasks import GENDERS, TRUST
 
 GLOSSARY = by_name(
     *PEOPLE.values(),

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from loanlab.analysis.exports import CODE, cells, row_error
-from loanlab.core.columns import SHORTLISTING, player_column
-from loanlab.core.shortlisting import MOST_TASKS, RATINGS, ROUNDING, TRAINING, TRUST, Task
+from loanlab.core.columns import player_column
 from loanlab.core.study import Ending
+from loanlab.shortlisting.columns import SHORTLISTING
+from loanlab.shortlisting.tasks import MOST_TASKS, RATINGS, ROUNDING, TRAINING, TRUST, Task
 
 OUTCOMES = {"fairness": "Perceived fairness", "trust": "Trust"}
 ROUNDS = range(len(TRAINING) + 1, len(TRAINING) + MOST_TASKS + 1)

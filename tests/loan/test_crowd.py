@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from loanlab.core.crowd import COUNT_NAMES, crowd_size, draw_counts, is_shown
-from loanlab.core.rules import Rules
+from loanlab.loan.crowd import COUNT_NAMES, crowd_size, draw_counts, is_shown
+from loanlab.loan.rules import Rules
 
 
 def draw(treatment, level, crowds=500):

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loanlab.core import survey
-from loanlab.core.crowd import BANDS
-from loanlab.core.design import Design
-from loanlab.core.pay import format_coins
-from loanlab.core.quiz import EXAMPLE_COUNTS, quiz_questions
-from loanlab.core.rules import Rules
+from loanlab.loan import survey
+from loanlab.loan.crowd import BANDS
+from loanlab.loan.pay import format_coins
+from loanlab.loan.procedure import Procedure
+from loanlab.loan.quiz import EXAMPLE_COUNTS, quiz_questions
+from loanlab.loan.rules import Rules
 
 
 def test_the_negative_items_are_those_of_appendix_b():
@@ -43,7 +43,7 @@ def test_the_example_charts_show_no_gap_between_the_groups():
 )
 def test_the_quiz_follows_the_rules_and_never_repeats_an_option(fee, cost, rounds, improvement):
     rules = Rules(application_cost=fee, improvement_cost=cost, max_rounds=rounds)
-    quiz = quiz_questions(rules, Design(improvement=improvement))
+    quiz = quiz_questions(rules, Procedure(improvement=improvement))
     right = [asked.options[asked.answer] for asked in quiz]
     teaches_improving = improvement != "none" and rounds > 1
     assert f" {format_coins(fee)} " in right[0]
@@ -59,7 +59,7 @@ def test_the_quiz_follows_the_rules_and_never_repeats_an_option(fee, cost, round
 )
 def test_a_wrong_option_is_left_out_where_the_rules_make_it_true(changes, claim):
     def options(rules):
-        return " ".join(quiz_questions(rules, Design())[2].options.values())
+        return " ".join(quiz_questions(rules, Procedure())[2].options.values())
 
     assert claim in options(Rules())
     assert claim not in options(Rules(**changes))

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from loanlab.sheets import SheetError, read_sheet
+from loanlab.files.sheets import SheetError, read_sheet
 
 REQUIRED = ["first name", "score"]
 
@@ -119,5 +119,5 @@ def test_any_text_survives_any_separator(tmp_path_factory, names, separator):
 
 
 def test_the_server_can_read_sheets_without_pandas():
-    check = "import sys, loanlab.sheets; sys.exit('pandas' in sys.modules)"
+    check = "import sys, loanlab.files.sheets; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0

@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from loanlab.core.design import GROUPS, standing_of
-from loanlab.core.rules import LEVELS, Rules, ScalarOrArray
+from loanlab.loan.procedure import GROUPS, standing_of
+from loanlab.loan.rules import LEVELS, Rules, ScalarOrArray
 
 SIDES = {"a": "red or male", "b": "blue or female"}
 BANDS = {

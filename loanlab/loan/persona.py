@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loanlab.core.rules import Rules
+from loanlab.loan.rules import Rules
 
 HOMES = ("rent", "own")
 BUSINESSES = (

@@ -1,17 +1,9 @@
-"""What people are paid, in whole cents. oTree converts points through floats and misrounds."""
+"""The bonus that a balance earns."""
 
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 
-from loanlab.core.rules import Rules
-
-
-def to_cents(amount: float | Decimal | str) -> int:
-    """Dollars to the nearest cent, halves up."""
-    return int((Decimal(str(amount)) * 100).to_integral_value(ROUND_HALF_UP))
-
-
-def format_dollars(cents: int) -> str:
-    return f"${Decimal(cents) / 100:,.2f}"
+from loanlab.core.money import to_cents
+from loanlab.loan.rules import Rules
 
 
 def format_coins(coins: int) -> str:

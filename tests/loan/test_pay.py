@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loanlab.core.pay import announced_bonus_cents, bonus_cents, format_bonus_rate, format_dollars
-from loanlab.core.rules import Rules
+from loanlab.core.money import format_dollars
+from loanlab.loan.pay import announced_bonus_cents, bonus_cents, format_bonus_rate
+from loanlab.loan.rules import Rules
 
 
 @given(st.integers(0, 5000), st.integers(1, 1000), st.integers(1, 2000))

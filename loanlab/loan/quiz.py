@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from string import ascii_lowercase
 
-from loanlab.core.design import Design
-from loanlab.core.pay import format_coins
 from loanlab.core.questionnaire import Question
-from loanlab.core.rules import Rules, lowest_score, score_range
+from loanlab.loan.pay import format_coins
+from loanlab.loan.procedure import Procedure
+from loanlab.loan.rules import Rules, lowest_score, score_range
 
 EXAMPLE_LEVEL = 5
 # Made up, so that they give away no real rate, and with the same shares in both groups.
@@ -32,11 +32,11 @@ def _ask(name: str, text: str, right: str, wrong: list[str], place: int, hint: s
     return QuizQuestion(name, text, options, ascii_lowercase[labels.index(right)], hint)
 
 
-def teaches_improvement(rules: Rules, design: Design) -> bool:
+def teaches_improvement(rules: Rules, design: Procedure) -> bool:
     return design.offers_improvement and rules.max_rounds > 1
 
 
-def quiz_questions(rules: Rules, design: Design) -> tuple[QuizQuestion, ...]:
+def quiz_questions(rules: Rules, design: Procedure) -> tuple[QuizQuestion, ...]:
     cost = _improving(rules, design) if teaches_improvement(rules, design) else _applying(rules)
     return _denial(rules), _required(rules), cost, _overview(rules, design), _closeup(design)
 
@@ -65,7 +65,7 @@ def _required(rules: Rules) -> QuizQuestion:
     )
 
 
-def _improving(rules: Rules, design: Design) -> QuizQuestion:
+def _improving(rules: Rules, design: Procedure) -> QuizQuestion:
     cost = f"It costs {format_coins(rules.improvement_cost)}"
     never_fails = all(rules.improvement_chances(arm.scheme)[:-1].min() == 1 for arm in design.arms)
     false_promise = "rises two levels" if never_fails else "is certain to rise one level"
@@ -96,7 +96,7 @@ def _applying(rules: Rules) -> QuizQuestion:
     )
 
 
-def _overview(rules: Rules, design: Design) -> QuizQuestion:
+def _overview(rules: Rules, design: Procedure) -> QuizQuestion:
     group, high = design.groups[1], lowest_score(rules.high_level)
     return _ask(
         "quiz_overview",
@@ -109,7 +109,7 @@ def _overview(rules: Rules, design: Design) -> QuizQuestion:
     )
 
 
-def _closeup(design: Design) -> QuizQuestion:
+def _closeup(design: Procedure) -> QuizQuestion:
     def approved_share(band: str) -> int:
         approved, denied = (EXAMPLE_COUNTS[f"a_{band}_{end}"] for end in ("approved", "denied"))
         return round(100 * approved / (approved + denied))

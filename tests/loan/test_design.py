@@ -3,10 +3,10 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loanlab.core.design import STRATA, Design, standing_of
+from loanlab.loan.procedure import STRATA, Procedure, standing_of
 
 designs = st.builds(
-    Design,
+    Procedure,
     treatment=st.sampled_from(["random", "fair", "unfair"]),
     improvement=st.sampled_from(["constant", "random", "none"]),
 )
@@ -22,7 +22,7 @@ def test_every_block_holds_each_arm_twice(design, seed, stratum):
 
 def test_the_order_of_arms_differs_between_seeds_and_between_groups():
     orders = {
-        tuple(Design().assign(seed, group, position) for position in range(24))
+        tuple(Procedure().assign(seed, group, position) for position in range(24))
         for seed in (1, 2)
         for group in ("red", "blue")
     }
@@ -30,7 +30,7 @@ def test_the_order_of_arms_differs_between_seeds_and_between_groups():
 
 
 def test_study_2_crosses_the_treatments_with_the_two_slopes():
-    assert set(Design(improvement="random").arms) == {
+    assert set(Procedure(improvement="random").arms) == {
         (treatment, scheme)
         for treatment in ("fair", "unfair")
         for scheme in ("easy_to_hard", "hard_to_easy")

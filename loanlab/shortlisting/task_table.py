@@ -4,7 +4,8 @@ from collections import Counter
 from pathlib import Path
 
 from loanlab.core.errors import ConfigError
-from loanlab.core.shortlisting import (
+from loanlab.files.sheets import Sheet, SheetError, read_sheet
+from loanlab.shortlisting.tasks import (
     GENDERS,
     MOST_APPLICANTS,
     MOST_TASKS,
@@ -13,7 +14,6 @@ from loanlab.core.shortlisting import (
     Shortlisting,
     Task,
 )
-from loanlab.sheets import Sheet, SheetError, read_sheet
 
 COUNTS = ("male_applicants", "female_applicants", "male_shortlisted", "female_shortlisted")
 

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from loanlab.core.checks import check_config
 from loanlab.core.config import Config
 from loanlab.core.errors import LoanlabError
-from loanlab.outputs import output_folder
+from loanlab.experiments import check_config
+from loanlab.files.outputs import output_folder
 from loanlab.project import copy_project
 
 EXPORT = "all_apps_wide.csv"

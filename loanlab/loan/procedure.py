@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field, field_validator
 
-from loanlab.core.config import Config, Section
+from loanlab.core.config import Config, Keys
 from loanlab.core.draws import Stream, generator
 from loanlab.core.errors import ConfigError
-from loanlab.core.rules import Rules, Scheme, Standing
+from loanlab.loan.rules import Rules, Scheme, Standing
 
 # The unfair AI favours the first group of each pair.
 GROUPS = {"color": ("red", "blue"), "gender": ("male", "female")}
@@ -36,7 +36,7 @@ def standing_of(treatment: str, group: str) -> Standing:
     return Standing.ADVANTAGED if group in FAVORED_GROUPS else Standing.DISADVANTAGED
 
 
-class Design(Section):
+class Procedure(Keys):
     """What varies between the paper's studies, apart from the numbers in `Rules`."""
 
     treatment: Literal["random", "fair", "unfair"] = "random"
@@ -80,12 +80,12 @@ class Design(Section):
         return block[int(rng.permutation(len(block))[place])]
 
 
-def read_playable(config: Config) -> tuple[Rules, Design]:
+def read_playable(config: Config) -> tuple[Rules, Procedure]:
     """The rules and design of a loan study that people can play to the end.
 
     `Rules` alone allows a balance that could run out, because the solver ignores the balance.
     """
-    rules, design = Rules.from_config(config), Design.from_config(config)
+    rules, design = Rules.from_config(config), Procedure.from_config(config)
     shortfall = -rules.lowest_balance(design.offers_improvement)
     if shortfall > 0:
         raise ConfigError(

@@ -3,13 +3,13 @@
 from difflib import get_close_matches
 
 from loanlab.core.config import Config
-from loanlab.core.design import Design, read_playable
 from loanlab.core.errors import ConfigError
-from loanlab.core.rules import Rules
-from loanlab.core.shortlisting import Shortlisting
 from loanlab.core.study import Study
+from loanlab.loan.procedure import Procedure, read_playable
+from loanlab.loan.rules import Rules
+from loanlab.shortlisting.tasks import Shortlisting
 
-_KEYS = {key for section in (Study, Design, Rules, Shortlisting) for key in section.model_fields}
+_KEYS = {key for section in (Study, Procedure, Rules, Shortlisting) for key in section.model_fields}
 
 
 def check_config(config: Config) -> None:

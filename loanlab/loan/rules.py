@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from loanlab.core.config import Section
+from loanlab.core.config import Keys
 
 LEVELS = 11
 TOP_LEVEL = LEVELS - 1
@@ -72,7 +72,7 @@ def actions_on_offer(round_number: int, level: int, scheme: Scheme) -> tuple[Act
     return (Action.APPLY, Action.STOP)
 
 
-class Rules(Section):
+class Rules(Keys):
     """Every number of the game. The defaults are those of Gemalmaz and Yin's study 1."""
 
     max_rounds: int = Field(default=10, ge=1, le=MOST_ROUNDS)

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loanlab.core.checks import check_config
-from loanlab.core.design import read_playable
 from loanlab.core.errors import ConfigError
-from loanlab.core.rules import LEVELS, Rules, Scheme, Standing, actions_on_offer, score_range
+from loanlab.experiments import check_config
+from loanlab.loan.procedure import read_playable
+from loanlab.loan.rules import LEVELS, Rules, Scheme, Standing, actions_on_offer, score_range
 
 
 @pytest.mark.parametrize(

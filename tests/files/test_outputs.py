@@ -1,7 +1,7 @@
 import pytest
 
 from loanlab.core.errors import LoanlabError
-from loanlab.outputs import MANIFEST, output_file, output_folder
+from loanlab.files.outputs import MANIFEST, output_file, output_folder
 
 
 def write(out, command="analyze", **files):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from otree import settings
 from otree.models import Participant, Session
 
-from loanlab.core.shortlisting import Shortlisting, Task, tasks_for
-from loanlab.task_table import read_tasks
+from loanlab.shortlisting.task_table import read_tasks
+from loanlab.shortlisting.tasks import Shortlisting, Task, tasks_for
 
 
 class Setup(NamedTuple):

@@ -6,9 +6,9 @@ The statements that people rate are quoted from that paper. The tasks' numbers a
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, Self
 
-from loanlab.core.config import Section
+from loanlab.core.config import Keys
 from loanlab.core.draws import Stream, generator
-from loanlab.core.questionnaire import Item, Scale
+from loanlab.core.questionnaire import AGREEMENT, Item, Scale
 
 GENDERS = ("male", "female")
 MOST_TASKS = 60  # oTree fixes an app's number of rounds, and exports the unused ones too
@@ -30,9 +30,14 @@ TRUST = Scale(
     ),
 )
 RATINGS = (FAIRNESS, *TRUST.items)
+ATTENTION_ANSWER = 2
+ATTENTION_CHECK = Item(
+    "attention_check",
+    f"To show that you are reading, please select “{AGREEMENT[ATTENTION_ANSWER]}” here.",
+)
 
 
-class Shortlisting(Section):
+class Shortlisting(Keys):
     """The keys of the shortlisting experiment."""
 
     favored_gender: Literal["counterbalanced", "male", "female", "as_listed"] = "counterbalanced"

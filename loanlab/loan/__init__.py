@@ -1,0 +1,1 @@
+"""The loan game: its rules, its lenders, its mechanics and its questions."""

@@ -1,0 +1,1 @@
+"""The shortlisting experiment: its tasks and its questions."""
