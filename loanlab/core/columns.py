@@ -67,6 +67,9 @@ PARTICIPANT = by_name(
     Column("total_seconds", float, "Seconds from arriving to that ending."),
     Column("prolific_study_id", str, "Prolific's ID for the study.", private=True),
     Column("prolific_session_id", str, "Prolific's ID for the submission.", private=True),
+    Column("completion_code", str, "The code that a paid ending shows.", private=True),
+    Column("wording", str, "A hash of the wording of the pages that were shown."),
+    Column("submission_status", str, "Prolific's status for the submission, in lower case."),
 )
 
 # session.NAME: oTree's own. Each config key follows as session.config.KEY.
