@@ -1,12 +1,14 @@
-"""Say in sentences what a model's results show."""
+"""Say in sentences what a model's results show.
+
+Numbers are compared as the tables print them, so that a sentence cannot contradict its table.
+"""
 
 import pandas as pd
 
 from loanlab.dynamics.figures import label
 from loanlab.dynamics.models import EFFECTS, MITIGATIONS
 
-# Smaller differences would not show in the figures that the sentences give.
-_NOTICEABLE = {"score_change": 0.05, "share": 0.0005}
+_DECIMALS = {"score_change": 1, "mean_score_change": 2}
 
 
 def last_period(history: pd.DataFrame) -> pd.DataFrame:
@@ -20,61 +22,103 @@ def lowest_scoring(history: pd.DataFrame) -> str:
 
 def of_impact(history: pd.DataFrame) -> list[str]:
     group = lowest_scoring(history)
-    found = [f"Group “{group}” starts with the lowest mean score."]
+    found = [f"{_lowest_at_start(history)}."]
     for policy, rows in history[history["group"] == group].groupby("policy", sort=False):
-        first, second, last = (rows.iloc[position] for position in (0, 1, -1))
+        first, second, last = (rows.round(10).iloc[position] for position in (0, 1, -1))
         found.append(
             f"{label(str(policy))} first lends to {first['selection_rate']:.1%} of it. Its mean "
-            f"score {_moves(second['score_change'])} in one step. Counted to period "
-            f"{last['period']:,}, it {_moves(last['score_change'])}."
+            f"score {_moves(second['score_change'], 'mean_score_change')} in one step. Counted "
+            f"to period {last['period']:,}, it {_moves(last['score_change'])}."
         )
     return found
+
+
+def of_curves(curves: pd.DataFrame) -> list[str]:
+    """What one step of lending can do to each group's mean score."""
+    found = []
+    for group, changes in curves.groupby("group", sort=False)["mean_score_change"]:
+        shown = _printed(changes, "mean_score_change")
+        rise = f"raise it by up to {shown.max():.2f}"
+        fall = f"lower it by up to {-shown.min():.2f}"
+        reach = {
+            (True, True): f"can {rise}, or {fall}",
+            (True, False): f"can {rise}, and cannot lower it",
+            (False, True): f"cannot raise it, and can {fall}",
+            (False, False): "cannot move it",
+        }[shown.max() > 0, shown.min() < 0]
+        found.append(f"The mean score of group “{group}”: one step of lending {reach}.")
+    return found
+
+
+def of_fading(fade: float) -> str:
+    if fade == 0:
+        return "Loans never fade: a score stays where the last loan left it."
+    return (
+        f"Old loans fade: before each decision, {100 * fade:g}% of people go back to the scores "
+        "that they started with."
+    )
 
 
 def of_retention(history: pd.DataFrame) -> list[str]:
     found = []
     for policy, rows in history.groupby("policy", sort=False):
         shares = rows.pivot(index="period", columns="group", values="share")
-        start, end = shares.iloc[0], shares.iloc[-1]
-        group = str((end / start).idxmin())
-        outcome = (
-            f"group “{group}” falls from {start[group]:.1%} to {end[group]:.1%} of all people"
-            if end[group] < start[group] * (1 - _NOTICEABLE["share"])
-            else "every group keeps its share"
-        )
+        start, end = _printed(shares.iloc[0], "share"), _printed(shares.iloc[-1], "share")
+        outcome = "every group keeps its share"
+        if (end < start).any():
+            group = str((end / start)[end < start].idxmin())
+            outcome = (
+                f"group “{group}” falls from {start[group]:.1%} to {end[group]:.1%} of all people"
+            )
         found.append(f"{label(str(policy))}: {outcome}.")
     return found
 
 
 def of_combined(history: pd.DataFrame) -> list[str]:
-    group = lowest_scoring(history)
-    rows = history[history["group"] == group]
+    rows = history[history["group"] == lowest_scoring(history)]
     final = last_period(rows).set_index("policy")
-    score, share = final["score_change"], final["share"]
-    start = rows["share"].iloc[0]
-    lower_score = (
-        score["both_effects"] < min(score["scores_alone"], 0) - _NOTICEABLE["score_change"]
-    )
-    lower_share = share["both_effects"] < min(share["leaving_alone"], start) - _NOTICEABLE["share"]
-    verdict = {
-        (True, True): "The effects compound: together they lower both its score and its share more",
-        (True, False): "The effects compound in part: together they lower its score more",
-        (False, True): "The effects compound in part: together they lower its share more",
-        (False, False): "The effects do not compound here: together they harm it no more",
-    }[lower_score, lower_share]
+    score, share = (_printed(final[measure], measure) for measure in ("score_change", "share"))
+    start = _printed(rows["share"], "share").iloc[0]
+    (lower_score, of_score), (lower_share, of_share) = map(_against_each_alone, (score, share))
+    verdict = ("do not compound here", "compound in part", "compound")[lower_score + lower_share]
 
     def outcome(policy: str) -> str:
         return f"its mean score {_moves(score[policy])}, and its share ends at {share[policy]:.1%}."
 
     return [
-        f"Group “{group}” starts with the lowest mean score, and {start:.1%} of all people.",
+        f"{_lowest_at_start(history)}, and {start:.1%} of all people.",
         *(f"{label(name)}: {outcome(name)}" for name in EFFECTS),
-        f"{verdict} than either does alone.",
+        f"The effects {verdict}: with both, its score ends {of_score}, and its share {of_share}.",
         *(f"{label(name)}: {outcome(name)}" for name in MITIGATIONS),
     ]
 
 
-def _moves(change: float) -> str:
-    if abs(change) < _NOTICEABLE["score_change"]:
-        return "holds"
-    return f"{'rises' if change > 0 else 'falls'} by {abs(change):.1f}"
+def _against_each_alone(final: "pd.Series[float]") -> tuple[bool, str]:
+    """Whether both effects leave a measure lower than either does alone, and how to say it."""
+    both, alone = final["both_effects"], final[["scores_alone", "leaving_alone"]]
+    if both < alone.min():
+        return True, "lower than with either alone"
+    if both > alone.max():
+        return False, "higher than with either alone"
+    if same := [label(str(name)).lower() for name in alone.index[alone == both]]:
+        return False, f"the same as with {' or '.join(same)}"
+    lowest, highest = (label(str(name)).lower() for name in alone.sort_values().index)
+    return False, f"lower than with {highest} but higher than with {lowest}"
+
+
+def _lowest_at_start(history: pd.DataFrame) -> str:
+    means = history[history["period"] == 0].groupby("group")["mean_score"].first()
+    shown = _printed(means, "score_change")
+    joint = "joint " if (shown == shown.min()).sum() > 1 else ""
+    return f"Group “{lowest_scoring(history)}” starts with the {joint}lowest mean score"
+
+
+def _printed(values: "pd.Series[float]", measure: str) -> "pd.Series[float]":
+    if measure == "share":  # printed as a percentage, which can round the other way
+        return values.round(10).map(lambda share: round(100 * share, 1) / 100)
+    return values.round(10).map(lambda value: round(value, _DECIMALS[measure]))
+
+
+def _moves(change: float, measure: str = "score_change") -> str:
+    size = f"{abs(change):.{_DECIMALS[measure]}f}"
+    return f"{'rises' if change > 0 else 'falls'} by {size}" if float(size) else "holds"

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -46,22 +47,23 @@ class Results:
 
     population: Population
     history: pd.DataFrame
-    settings: Mapping[str, object]
+    settings: Mapping[str, Any]
     out: Path
 
     def write_impact(self, curves: pd.DataFrame) -> list[str]:
         policies, groups = first_step(self.history), self.population.groups
         write_csv(curves, self.out / "outcome_curves.csv")
         one_step: list[Block] = [
-            "The lender serves each group from its best score down. A group's mean score rises "
-            "while the new borrowers mostly repay, and falls once too many of them default.",
+            "The lender serves each group from its best score down. Repayments raise a score, and "
+            "defaults lower it, within the ends of the scale.",
+            Bullets(findings.of_curves(curves)),
             self._chart(
                 draw_outcome_curves(curves, policies),
                 "outcome_curves",
-                "Each group's outcome curve, with the policies on it. Shading marks a fall.",
+                "Each group's outcome curve, with the policies on it. Any fall is shaded.",
             ),
             _table(policies, "The first decision"),
-            _table(curve_landmarks(curves), "Where each curve peaks and turns negative"),
+            _table(curve_landmarks(curves), "The best of each curve, and where it is below 0"),
         ]
         many_steps: list[Block] = [
             "Each period the lender sets its thresholds afresh, for the scores as they then are.",
@@ -107,7 +109,7 @@ class Results:
         measures = "score_change", "share"
         feedback = "share", "selection_rate", "score_change", "leaving_rate"
         effects: list[Block] = [
-            "Falling scores change how many people leave, and a smaller group counts for less "
+            "Scores bear on how many people leave, and a smaller group counts for less "
             "when the lender sets its thresholds. Running each effect alone shows what the two "
             "add to each other. Newcomers have the scores of their group as it then is.",
             self._fading,
@@ -124,8 +126,8 @@ class Results:
         mitigations: list[Block] = [
             "Each is tried alone, with both effects at work. Rebalancing gives every group the "
             "same weight in the lender's decision. The matched criterion equalises whatever makes "
-            "people leave. Repayment help prevents some of every group's defaults, and the lender "
-            "knows it; its cost is not counted.",
+            "people leave. Repayment help prevents the share of every group's defaults that is "
+            "given under Settings, and the lender knows it; its cost is not counted.",
             self._chart(
                 draw_over_time(history[both | mitigated], [group], *measures),
                 "mitigations",
@@ -145,10 +147,7 @@ class Results:
 
     @property
     def _fading(self) -> str:
-        return (
-            f"Old loans fade: before each decision, {self.settings['fade']:.0%} of people go back "
-            "to the scores that they started with. No score moves beyond the ends of the scale."
-        )
+        return findings.of_fading(self.settings["fade"])
 
     def _chart(self, figure: Figure, name: str, caption: str) -> Chart:
         svg = save_figure(figure, self.out / "figures" / name, self._stamp)
@@ -170,7 +169,7 @@ class Results:
         setup: list[Block] = [
             _table(start[["group", "size", "share", "mean_score"]], "The groups at the start"),
             Table(settings, "Settings"),
-            f"Scores run from {scores[0]:g} to {scores[-1]:g}.",
+            f"Scores run from {scores[0]:g} to {scores[-1]:g}, and never move beyond those ends.",
         ]
         write_report(
             self.out / "report.html",

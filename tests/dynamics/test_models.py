@@ -128,9 +128,9 @@ def test_a_group_that_shrinks_is_lent_more_and_its_scores_fall_further(periods):
     [
         (0.2, {}, "The effects compound:"),
         (0.25, {}, "The effects compound:"),
-        (0.05, {"default_loss": 2}, "lower its share more"),
-        (0.3, {}, "lower its score more"),
-        (0.1, {"score_rule": ScoreRule(fade=0)}, "lower its share more"),
+        (0.05, {"default_loss": 2}, "its share lower than with either"),
+        (0.3, {}, "its score ends lower than with either"),
+        (0.1, {"score_rule": ScoreRule(fade=0)}, "its share lower than with either"),
         (0.4, {}, "do not compound"),
         (0.15, {"reaction": reactions.error}, "do not compound"),
     ],
