@@ -27,13 +27,28 @@ def page_name(url):
     return urlsplit(url).path.split("/")[-2]
 
 
+def begin(client, response):
+    """What follows the welcome page, if the response is that page."""
+    return client.post(response.url, timeout=60) if 'id="begin"' in response.text else response
+
+
+def enter(tab, link):
+    """Open a link in a browser's tab, and press Begin if it asks."""
+    tab.goto(link)
+    if tab.locator("#begin").count():
+        with tab.expect_navigation():
+            tab.click("#begin button")
+
+
 class Visitor:
     def __init__(self, link):
         self.client = requests.Session()
         self.open(link)
 
     def open(self, url):
-        return self._arrive(self.client.get(url, timeout=60))
+        """Open a link, and press Begin if it asks."""
+        response = self.client.get(url, timeout=60)
+        return self._arrive(begin(self.client, response))
 
     def post(self, url, **fields):
         return self._arrive(self.client.post(url, fields, timeout=60))

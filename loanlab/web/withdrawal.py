@@ -1,0 +1,66 @@
+"""Withdraw a person's data: delete their answers, and keep only their ID, arm, ending and pay."""
+
+from typing import Any
+
+from otree.common import get_models_module
+from otree.database import ExtraModel, db
+from otree.models import BasePlayer, Participant
+from otree.models_concrete import PageTimeBatch
+
+from loanlab.core.config import Config
+from loanlab.web.ending import LAST_APP, ending_of
+
+MARK = "withdrawn"  # a field of the last app
+ID_AND_ENDING = {"prolific_study_id", "prolific_session_id", "ending", "completion_code"}
+ARM = {"applicant_group", "treatment", "improvement_scheme", "favored_gender"}
+
+
+def withdraw(participant: Participant) -> None:
+    """Empty every app's fields, and set the mark. Calling it again changes nothing."""
+    for player in participant.get_players():
+        for name in answer_fields(type(player)):
+            setattr(player, name, None)
+        _delete_rows_linked_to(player)
+    _delete_rows_linked_to(participant)
+    for name in participant._vars.keys() - kept_vars(participant.session.config):
+        del participant.vars[name]
+    page_times = PageTimeBatch.objects_filter(PageTimeBatch.text.contains(f",{participant.code},"))
+    page_times.delete(synchronize_session=False)
+    setattr(participant.get_player(LAST_APP, 1), MARK, True)
+
+
+def withdraw_on_request(participant: Participant) -> None:
+    """For someone who asks by message. They can answer nothing more, but still see their pay."""
+    withdraw(participant)
+    last_page = participant._max_page_index
+    participant._index_in_pages = last_page if ending_of(participant) else last_page + 1
+
+
+def withdrawn_ids(**where: Any) -> set[int]:
+    """The participants who have withdrawn, such as those with `session=` or `participant=`."""
+    player = get_models_module(LAST_APP).Player
+    marked = player.objects_filter(**{MARK: True}, **where)
+    return {participant_id for (participant_id,) in marked.with_entities(player.participant_id)}
+
+
+def answer_fields(player_class: Any) -> list[str]:
+    """The fields that an app declares, as against oTree's own and the mark."""
+    is_last_app = player_class.get_folder_name() == LAST_APP
+    return [
+        column.name
+        for column in player_class.__table__.columns
+        if not (column.foreign_keys or hasattr(BasePlayer, column.name))
+        and not (is_last_app and column.name == MARK)
+    ]
+
+
+def kept_vars(config: Config) -> set[str]:
+    return ID_AND_ENDING | ARM
+
+
+def _delete_rows_linked_to(owner: Any) -> None:
+    """An app can also keep answers in tables of its own, as oTree's `ExtraModel`."""
+    for model in ExtraModel.__subclasses__():
+        for link in model.__table__.foreign_keys:
+            if link.references(owner.__table__):
+                db.query(model).filter(link.parent == owner.id).delete(synchronize_session=False)
