@@ -46,6 +46,8 @@ class Study(Keys):
     """A whole number that fixes every draw. Left empty, one is drawn when the session is made."""
     study_family: str = ""
     """On Prolific and MTurk, a person can take one session of a family. Empty: the experiment."""
+    pilot: bool = False
+    """A pilot is paid like any session, but never pooled with the main run."""
     recaptcha_threshold: float = Field(default=0.5, ge=0, le=1)
     """A reCAPTCHA score below this is flagged as `failed`."""
     prolific_code_finished: Code = ""
@@ -60,6 +62,8 @@ class Study(Keys):
     """The code of those who are turned away for having taken a related study."""
     prolific_code_full: Code = ""
     """The code of those who find the session full."""
+    prolific_code_closed: Code = ""
+    """The code of those who find the session closed. Empty: the code for a full one."""
     mturk_qualification_id: Code = ""
     """A qualification of yours. Workers get it when they start, and those who have it stay out."""
 

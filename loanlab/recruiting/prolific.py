@@ -27,13 +27,15 @@ class Exit(StrEnum):
     FAILED_QUIZ = "failed_quiz"
     REPEAT = "repeat"
     FULL = "full"
+    CLOSED = "closed"
 
     @property
     def key(self) -> str:
         return f"prolific_code_{self}"
 
     def code(self, study: Study) -> str:
-        return str(getattr(study, self.key))
+        own: str = getattr(study, self.key)
+        return Exit.FULL.code(study) if self == Exit.CLOSED and not own else own
 
 
 def _return(reason: str) -> dict[str, str]:
@@ -48,6 +50,7 @@ _HANDLING = {
     Exit.FAILED_QUIZ: ("OTHER", _return("The comprehension quiz had no attempts left.")),
     Exit.REPEAT: ("OTHER", _return("You have already taken part in a related study.")),
     Exit.FULL: ("OTHER", _return("The study was full.")),
+    Exit.CLOSED: ("OTHER", _return("The study had closed.")),
 }
 
 
@@ -56,10 +59,12 @@ def exit_for(ending: Ending, withdrawn: bool) -> Exit:
 
 
 def possible_exits(config: Config) -> list[Exit]:
+    """The exits that need a code of their own."""
     can_fail = (
         "tutorial" in config["app_sequence"] and Procedure.from_config(config).max_quiz_attempts
     )
-    return [way for way in Exit if way != Exit.FAILED_QUIZ or can_fail]
+    is_needed = {Exit.FAILED_QUIZ: can_fail, Exit.CLOSED: config.get(Exit.CLOSED.key)}
+    return [way for way in Exit if is_needed.get(way, True)]
 
 
 def study_definition(config: Config, link: str, places: int) -> dict[str, Any]:
