@@ -3,7 +3,7 @@
     sheet = read_sheet(path, ["Score", "Group"])
     scores = sheet.column("Score", float)
 
-Headers match in any case, with spaces or underscores. Rows are numbered as a spreadsheet shows
+Headers match in any case, with spaces, dots or underscores. Rows are numbered as a spreadsheet shows
 them. This module does without pandas, because the server uses it too.
 """
 
@@ -27,7 +27,7 @@ HEADER_WITHIN_ROWS = 50
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,\s])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 
@@ -44,6 +44,11 @@ def header_key(name: str) -> str:
     return "_".join(name.casefold().replace("_", " ").split())
 
 
+def _letters(name: str) -> str:
+    """Statistics programs drop a header's dots and spaces, or turn one into another."""
+    return re.sub(r"[\s._]", "", name.casefold())
+
+
 @dataclass(frozen=True)
 class Sheet:
     """The rows under a header, without the blank ones. Every row is as wide as the header."""
@@ -54,7 +59,7 @@ class Sheet:
     row_numbers: list[int]
 
     def __contains__(self, name: str) -> bool:
-        return header_key(name) in self._keys
+        return _letters(name) in self._positions
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -74,9 +79,12 @@ class Sheet:
         """A column of str, int, float or bool, with None for each empty cell."""
         if name not in self:
             raise SheetError(f"{self.path} has no column {name}")
-        if self._keys.count(header_key(name)) > 1:
+        alike = self._positions[_letters(name)]
+        exact = [at for at in alike if header_key(self.header[at]) == header_key(name)]
+        position, *others = exact or alike
+        if others:
             raise SheetError(f"{self.path} has more than one column called {name}")
-        cells = self._columns[self._keys.index(header_key(name))]
+        cells = self._columns[position]
         # Each distinct cell is parsed once: most columns of a large export have only a few.
         parsed = dict.fromkeys(cells)
         parsers: dict[type, Callable[[str], Any]] = {
@@ -101,8 +109,11 @@ class Sheet:
         return [number / 100 if text.endswith("%") else number for text, number in cells]
 
     @cached_property
-    def _keys(self) -> list[str]:
-        return [header_key(name) for name in self.header]
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self.header):
+            positions.setdefault(_letters(name), []).append(position)
+        return positions
 
     @cached_property
     def _columns(self) -> list[tuple[str, ...]]:
@@ -134,10 +145,10 @@ def read_sheet(path: Path | str, required: Sequence[str], what: str = "") -> She
     path = Path(path)
     if not path.is_file():
         raise SheetError(f"{path} is a folder" if path.is_dir() else f"there is no file {path}")
-    wanted = {header_key(name) for name in required}
+    wanted = set(map(_letters, required))
 
     def fit(row: list[str]) -> tuple[int, int]:
-        return len(wanted.intersection(map(header_key, row))), sum(map(bool, row))
+        return len(wanted.intersection(map(_letters, row))), sum(map(bool, row))
 
     candidates = [
         (number, row, read)
@@ -148,8 +159,8 @@ def read_sheet(path: Path | str, required: Sequence[str], what: str = "") -> She
     if not candidates:
         raise SheetError(f"{path} is empty")
     header_number, header, read = max(candidates, key=lambda candidate: fit(candidate[1]))
-    found = set(map(header_key, header))
-    if missing := [name for name in required if header_key(name) not in found]:
+    found = set(map(_letters, header))
+    if missing := [name for name in required if _letters(name) not in found]:
         expected = f". It should be {what}" if what else ""
         raise SheetError(f"{path} has no column {', '.join(missing)}{expected}")
     lines = enumerate(read(whole=True), start=1)
