@@ -2,11 +2,11 @@
 
 import codecs
 import re
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from rapidfuzz import fuzz, process
 
@@ -20,7 +20,6 @@ FEWEST_WORDS = 4
 NEAR_DUPLICATE = 90  # the percentage of their characters that two answers share, in order
 FEWEST_KEYS_A_CHARACTER = 0.5
 MARKS = FLAGS | {"x": True, "y": True, "exclude": True, "n": False, "keep": False, "": False}
-_PAIRS_COMPARED = 1_000_000
 
 REVIEW = by_name(
     Column("exclude", str, "Put x here to leave the person out."),
@@ -67,31 +66,33 @@ def review_sheet(people: pd.DataFrame, marks: pd.DataFrame | None = None) -> pd.
 
 
 def near_duplicates(texts: Sequence[str]) -> dict[str, str]:
-    """For each of these distinct texts that is nearly the same as another, that other.
-
-    Up to 1,000 texts, all pairs are compared. Beyond that, each is compared with its neighbours
-    in three sort orders, so that the cost stays in proportion.
-    """
-    uses = Counter(word for text in texts for word in set(text.split()))
-
-    def rarest_shared_words(text: str) -> list[tuple[int, str]]:
-        return sorted((uses[word], word) for word in set(text.split()) if uses[word] > 1)
-
-    window = max(25, _PAIRS_COMPARED // max(len(texts), 1))
-    orders = [sorted(texts)]
-    if len(texts) > window:
-        orders.append(sorted(texts, key=lambda text: text[::-1]))
-        orders.append(sorted(texts, key=rarest_shared_words))
+    """For each of these distinct texts that is nearly the same as another, that other."""
     found = {}
-    for order in orders:
-        for start in range(0, len(order), window):
-            near = order[start : start + 2 * window]
-            scores = process.cdist(
-                near[:window], near, scorer=fuzz.ratio, score_cutoff=NEAR_DUPLICATE
-            )
-            for first, second in np.argwhere(np.triu(scores, 1)).tolist():
-                found[near[first]], found[near[second]] = near[second], near[first]
+    for text, others in zip(texts, _candidates(texts), strict=True):
+        best = process.extractOne(text, others, scorer=fuzz.ratio, score_cutoff=NEAR_DUPLICATE)
+        if best:
+            found[text], found[best[0]] = best[0], text
     return found
+
+
+def _candidates(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    """For each text, those to compare it with: in a study of the usual size, all the later ones.
+
+    Beyond that, the three that share most of its rarest pairs of words, so that the cost stays in
+    proportion.
+    """
+    if len(texts) <= 1_000 and sum(map(len, texts)) <= 200_000:
+        yield from (texts[place + 1 :] for place in range(len(texts)))
+        return
+    phrases = [list(dict.fromkeys(map(" ".join, pairwise(text.split())))) for text in texts]
+    users = defaultdict(list)
+    for text, own in zip(texts, phrases, strict=True):
+        for phrase in own:
+            users[phrase].append(text)
+    for text, own in zip(texts, phrases, strict=True):
+        rarest = sorted((users[phrase] for phrase in own if len(users[phrase]) > 1), key=len)[:30]
+        shared = Counter(other for others in rarest for other in others[:20] if other != text)
+        yield [other for other, _ in shared.most_common(3)]
 
 
 def read_marks(path: Path, codes: Collection[str] | None = None) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from rapidfuzz import process
 
 from loanlab.analysis.review import marked_codes, near_duplicates, read_marks, review_sheet
 from loanlab.core.errors import LoanlabError
@@ -54,3 +55,20 @@ def test_an_unclear_mark_is_refused(rows, message, tmp_path):
     (tmp_path / "review.csv").write_text(f"code,exclude\n{rows}\n")
     with pytest.raises(LoanlabError, match=message):
         read_marks(tmp_path / "review.csv", {"a"})
+
+
+def test_a_thousand_of_the_longest_answers_are_not_all_compared_with_each_other(monkeypatch):
+    rng = np.random.default_rng(0)
+    words = np.array(["".join(rng.choice(list("abcdefghijklmnop"), 4)) for _ in range(3000)])
+    texts = [" ".join(rng.choice(words, 1000)) for _ in range(990)]
+    copies = [f"well {text[50:-50]} thanks" for text in texts[:10]]
+    pairs, compare = [], process.extractOne
+
+    def counted(text, others, **options):
+        pairs.append(len(others))
+        return compare(text, others, **options)
+
+    monkeypatch.setattr(process, "extractOne", counted)
+    found = near_duplicates(texts + copies)
+    assert [found.get(copy) for copy in copies] == texts[:10]
+    assert 0 < sum(pairs) <= 3_000
