@@ -2,37 +2,19 @@
 
 from typing import Any
 
-from loanlab.core import columns
-from loanlab.core.config import Keys
-from loanlab.core.study import Study
-from loanlab.loan.columns import APPLICANT
-from loanlab.loan.procedure import Procedure
-from loanlab.loan.rules import Rules
-from loanlab.recruiting.mturk import HIT_SETTINGS
-from loanlab.server.access import access
-from loanlab.shortlisting.tasks import Shortlisting
+from loanlab.configs import DEFAULTS, LOAN, PARTICIPANT_COLUMNS, SHORTLISTING, access
 
-SESSION_CONFIG_DEFAULTS = Study.defaults() | {
+SESSION_CONFIG_DEFAULTS = DEFAULTS | {
     # The consent page shows these three. Fill them in before you recruit.
     "institution": "[your institution]",
     "contact": "[your contact address]",
     "protocol": "[your protocol number]",
-    "mturk_hit_settings": HIT_SETTINGS,
-    "num_demo_participants": 4,
-    "real_world_currency_per_point": 1.0,  # oTree requires it; loanlab converts coins itself
 }
-
-
-def defaults(section: type[Keys]) -> dict[str, Any]:
-    """An experiment's own keys, at the paper's values unless you set them above."""
-    return {key: SESSION_CONFIG_DEFAULTS.get(key, at) for key, at in section.defaults().items()}
 
 
 def loan(name: str, display_name: str, **changes: Any) -> dict[str, Any]:
     """The paper's study 1, with some keys changed."""
-    apps = ["consent", "tutorial", "loan_game", "survey", "debrief"]
-    config = {"name": name, "display_name": display_name, "app_sequence": apps}
-    return config | defaults(Procedure) | defaults(Rules) | changes
+    return LOAN.config(SESSION_CONFIG_DEFAULTS, name=name, display_name=display_name, **changes)
 
 
 STUDY3 = {"grouping": "gender", "bonus_dollars": 1.5, "fixed_bonus": True}
@@ -49,17 +31,16 @@ SESSION_CONFIGS = [
     loan("study3_unfair", "Study 3, unfair AI only", **STUDY3, treatment="unfair"),
     loan("no_improvement", "No improvement: apply or stop", improvement="none"),
     loan("game_preview", "Preview: the game alone", app_sequence=["loan_game"]),
-    {
-        "name": "shortlisting",
-        "display_name": "Shortlisting: fairness and trust",
-        "app_sequence": ["consent", "shortlisting", "debrief"],
-        "expected_minutes": 15,
-        "participation_fee": 3.0,
-        **defaults(Shortlisting),
-    },
+    SHORTLISTING.config(
+        SESSION_CONFIG_DEFAULTS,
+        name="shortlisting",
+        display_name="Shortlisting: fairness and trust",
+        expected_minutes=15,
+        participation_fee=3.0,
+    ),
 ]
 
-PARTICIPANT_FIELDS = list(APPLICANT | columns.PARTICIPANT)
+PARTICIPANT_FIELDS = [*PARTICIPANT_COLUMNS]
 LANGUAGE_CODE = "en"
 REAL_WORLD_CURRENCY_CODE = "USD"
 USE_POINTS = False

@@ -1,37 +1,55 @@
-"""The one check that a session config can run."""
+"""The experiments that loanlab has, and the one check that a session config can run."""
 
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 from loanlab.core.config import Config
+from loanlab.core.declarations import Declarations
+from loanlab.core.design import Design
 from loanlab.core.errors import ConfigError
+from loanlab.core.experiment import Experiment
 from loanlab.core.study import Study
-from loanlab.loan.procedure import Procedure, read_playable
-from loanlab.loan.rules import Rules
-from loanlab.shortlisting.tasks import Shortlisting
+from loanlab.loan.experiment import LOAN
+from loanlab.shortlisting.experiment import SHORTLISTING_EXPERIMENT
 
-_KEYS = {key for section in (Study, Procedure, Rules, Shortlisting) for key in section.model_fields}
+EXPERIMENTS = (LOAN, SHORTLISTING_EXPERIMENT)
+_KEYS = {*Study.model_fields, *(key for found in EXPERIMENTS for key in found.defaults())}
+
+
+def experiments_in(config: Config) -> list[Experiment]:
+    """Empty for a config with only a researcher's own apps."""
+    return [found for found in EXPERIMENTS if found.app in config["app_sequence"]]
+
+
+def experiment_of(config: Config) -> Experiment:
+    if found := experiments_in(config):
+        return found[0]
+    apps = " or ".join(experiment.app for experiment in EXPERIMENTS)
+    raise ConfigError(f"{config['name']} has no experiment: app_sequence needs {apps}")
+
+
+def design_of(config: Config) -> Design:
+    return Design(experiment_of(config), config)
 
 
 def check_config(config: Config) -> None:
-    """Raise ConfigError, naming the key, unless every section of the config is valid."""
-    check_spelling(config)
+    """Raise ConfigError, naming the key, unless people can take every cell of the config."""
+    check_spelling(config["name"], [*config, *Declarations.from_config(config).factors])
     Study.from_config(config)
     apps = config["app_sequence"]
     if "consent" in apps and "debrief" not in apps:
         raise ConfigError("app_sequence needs debrief, the last page of those who do not consent")
-    if "loan_game" in apps:
-        read_playable(config)
-        if "debrief" in apps and "survey" not in apps:
-            raise ConfigError("app_sequence needs survey, whose last page sets the bonus")
-    if "shortlisting" in apps:
-        Shortlisting.from_config(config)
+    if "loan_game" in apps and "debrief" in apps and "survey" not in apps:
+        raise ConfigError("app_sequence needs survey, whose last page sets the bonus")
+    for experiment in experiments_in(config):
+        Design(experiment, config)
 
 
-def check_spelling(config: Config) -> None:
+def check_spelling(config_name: str, keys: Iterable[str]) -> None:
     """A researcher may add keys, but a misspelt one of ours would leave its default in force."""
-    for key in sorted(config.keys() - _KEYS):
+    for key in sorted(set(keys) - _KEYS):
         if meant := get_close_matches(key.lower(), _KEYS, n=1, cutoff=0.85):
             raise ConfigError(
-                f"{config['name']} has the key {key!r}: did you mean {meant[0]!r}? "
+                f"{config_name} has the key {key!r}: did you mean {meant[0]!r}? "
                 "A key of your own needs a name less like it"
             )

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from loanlab.core import mistakes
+from loanlab.core.declarations import as_stored
 from loanlab.core.errors import ConfigError, LoanlabError
 from loanlab.experiments import check_spelling
 from loanlab.shortlisting.task_table import read_tasks
@@ -44,8 +45,8 @@ def session_configs() -> dict[str, dict[str, Any]]:
             )
         if name in configs:
             raise ConfigError(f"settings.py has two configs named {name}")
-        check_spelling(config)
-        configs[name] = config
+        check_spelling(name, config)
+        configs[name] = as_stored(config)
     return configs
 
 
@@ -71,7 +72,7 @@ def session_config(name: str, changes: Mapping[str, Any] | None = None) -> dict[
         for key, value in config.items()
         if key not in _NOT_SETTABLE and isinstance(value, bool | int | float | str)
     ]
-    for key, value in (changes or {}).items():
+    for key, value in as_stored(changes or {}).items():
         if key not in settable:
             raise ConfigError(f"{name} has no key {key!r}; choose from {', '.join(settable)}")
         config[key] = _like(config[key], key, value)

@@ -1,9 +1,9 @@
 """A session config is one flat mapping, which oTree's admin can edit. We read it in sections."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from loanlab.core.errors import ConfigError
@@ -27,6 +27,16 @@ class Keys(BaseModel):
             raise ConfigError("; ".join(map(_describe, error.errors()))) from None
 
     @classmethod
+    def read_value(cls, key: str, value: Any) -> Any:
+        """One key's value in its own type, whatever the other keys are."""
+        field = cls.model_fields[key]
+        kind: Any = Annotated[field.annotation, field]
+        try:
+            return TypeAdapter(kind).validate_python(value)
+        except ValidationError as error:
+            raise ConfigError(_describe(error.errors()[0] | {"loc": (key,)})) from None
+
+    @classmethod
     def defaults(cls) -> dict[str, Any]:
         """The default of each key, as the plain values that oTree can edit and export."""
         return cls().model_dump(mode="json")
@@ -37,4 +47,9 @@ def _describe(problem: ErrorDetails) -> str:
     if not problem["loc"]:
         return reason
     reason = reason.replace("Input should", "it should")
-    return f"{problem['loc'][0]} cannot be {problem['input']!r:.60}: {reason}"
+    place = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "missing":
+        return f"{place} is missing"
+    if problem["type"] == "extra_forbidden":
+        return f"there is no key {place}"
+    return f"{place} cannot be {problem['input']!r:.60}: {reason}"

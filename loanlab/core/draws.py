@@ -14,6 +14,7 @@ class Stream(IntEnum):
     ROUND = 3
     TASK_ORDER = 4
     BOT = 5
+    EARLY_ASSIGNMENT = 6
 
 
 def generator(seed: int, stream: Stream, who: int, step: int = 0) -> np.random.Generator:

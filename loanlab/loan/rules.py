@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from loanlab.core.config import Keys
+from loanlab.loan.transition import Transition
 
 LEVELS = 11
 TOP_LEVEL = LEVELS - 1
@@ -161,6 +162,18 @@ class Rules(Keys):
         """What an application adds to the balance. Given a chance of approval, its expectation."""
         costs = self.application_cost + improving * self.improvement_cost
         return approved * self.approval_reward - costs
+
+    def transition(self, standing: Standing, scheme: Scheme) -> Transition:
+        """What an application leads to. To change how the game works, change this."""
+        success = self.improvement_chances(scheme)
+        stay = np.eye(LEVELS)
+        rise_or_stay = np.diag(1 - success) + np.diag(success[:-1], k=1)
+        improving, approved = np.indices((2, 2))
+        return Transition(
+            moves=np.stack([stay, rise_or_stay]),
+            approval=self.approval_chances(standing),
+            coins=self.net_coins(improving, approved),
+        )
 
     def play(
         self,

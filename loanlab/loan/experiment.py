@@ -1,0 +1,65 @@
+"""The loan study, as the tools see it."""
+
+from collections.abc import Hashable, Sequence
+
+from loanlab.core.config import Config
+from loanlab.core.declarations import Declarations
+from loanlab.core.experiment import Experiment
+from loanlab.core.factors import FactorLevel
+from loanlab.core.outcomes import Outcome
+from loanlab.loan import survey
+from loanlab.loan.columns import APPLICANT, LOAN_APPS
+from loanlab.loan.outcomes import PAPER_OUTCOMES
+from loanlab.loan.procedure import Procedure, read_playable
+from loanlab.loan.rules import MOST_ROUNDS, Rules
+
+_AT_RANDOM = {"treatment": ("fair", "unfair"), "improvement": ("easy_to_hard", "hard_to_easy")}
+# The rules of which the tutorial shows nothing, or only whether they are zero.
+_HIDDEN_RULES = {
+    "approval_base", "approval_step", "approval_bias", "improvement_chance",
+    "improvement_easy_chance", "improvement_hard_chance", "crowd_min", "crowd_max", "crowd_share",
+    "fixed_bonus",
+}  # fmt: skip
+
+
+class Loan(Experiment):
+    name = "loan"
+    app = "loan_game"
+    rounds = MOST_ROUNDS
+    players = LOAN_APPS
+    participant = APPLICANT
+    sections = (Procedure, Rules)
+    declarations = Declarations
+    scales = survey.SCALES
+    fixed_keys = {"grouping": "people are assigned within the groups that it makes"}
+    stored_as = {"improvement": "improvement_scheme"}
+    reserved = frozenset({
+        "actions", "advantaged", "applicant", "disadvantaged", "fair_ai", "final_balance",
+        "game_end", "groups", "initial_level", "last_round", "result", "retention",
+        "round_reached_at", "rounds_seen", "standing",
+    })  # fmt: skip
+
+    def implied_factors(self, config: Config) -> dict[str, Sequence[FactorLevel]]:
+        values = Procedure.defaults() | dict(config)
+        return {key: levels for key, levels in _AT_RANDOM.items() if values[key] == "random"}
+
+    def check_cell(self, config: Config) -> None:
+        read_playable(config)
+
+    def shown_early(self, config: Config) -> Hashable:
+        rules, procedure = Rules.from_config(config), Procedure.from_config(config)
+        return (
+            *(value for key, value in rules if key not in _HIDDEN_RULES),
+            rules.approval_step > 0,
+            procedure.offers_improvement,
+            procedure.max_quiz_attempts,
+        )
+
+    def groups(self, config: Config) -> tuple[str, ...]:
+        return Procedure.from_config(config).groups
+
+    def outcomes(self, configs: Sequence[Config]) -> Sequence[Outcome]:
+        return PAPER_OUTCOMES
+
+
+LOAN = Loan()

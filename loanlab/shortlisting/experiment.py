@@ -1,0 +1,26 @@
+"""The shortlisting experiment, as the tools see it."""
+
+from collections.abc import Sequence
+
+from loanlab.core.columns import CONSENT, DEBRIEF
+from loanlab.core.config import Config
+from loanlab.core.experiment import Experiment
+from loanlab.core.factors import FactorLevel
+from loanlab.shortlisting import columns
+from loanlab.shortlisting.tasks import GENDERS, MOST_TASKS, TRAINING, TRUST, Shortlisting
+
+
+class ShortlistingExperiment(Experiment):
+    name = app = "shortlisting"
+    rounds = len(TRAINING) + MOST_TASKS
+    players = {"consent": CONSENT, "shortlisting": columns.SHORTLISTING, "debrief": DEBRIEF}
+    sections = (Shortlisting,)
+    scales = (TRUST,)
+    cell_repeats = 1
+
+    def implied_factors(self, config: Config) -> dict[str, Sequence[FactorLevel]]:
+        is_balanced = Shortlisting.from_config(config).favored_gender == "counterbalanced"
+        return {"favored_gender": GENDERS} if is_balanced else {}
+
+
+SHORTLISTING_EXPERIMENT = ShortlistingExperiment()
