@@ -1,11 +1,146 @@
-"""The paper's regression models, on a DataFrame or on a mapping of arrays shaped (..., n)."""
+"""The models and their tests: those that a design implies, and then the paper's own.
 
+`people` has the columns of participants.csv. It is a DataFrame, or for a batch of studies a
+mapping of arrays shaped (..., n), so `power` runs the very tests that `analyze` does.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
+from loanlab.analysis.cell_means import CellMeans, Estimate
 from loanlab.analysis.least_squares import Floats, interval
+from loanlab.core.design import Design
+from loanlab.core.hypotheses import Division, Hypothesis, Term, baseline_of, divisions_of
 
+ALPHA = 0.05
+FEWEST_PEOPLE = 20
+FEWEST_IN_A_CELL = 2
+
+
+@dataclass(frozen=True)
+class Model:
+    """An outcome's mean in each cell of some divisions, adjusted for covariates."""
+
+    outcome: str
+    divisions: tuple[Division, ...]
+    covariates: tuple[str, ...]
+
+    @property
+    def cells(self) -> list[tuple[Any, ...]]:
+        """The levels of each. The last division varies fastest."""
+        return list(product(*(division.levels for division in self.divisions)))
+
+    @property
+    def fewest_people(self) -> int:
+        return max(FEWEST_PEOPLE, FEWEST_IN_A_CELL * len(self.cells) + len(self.covariates))
+
+    def weights(self, term: Term) -> Floats:
+        """Of each cell's mean. The levels of a division that the term leaves out count equally."""
+        own = {contrast.division: contrast.weights for contrast in term.contrasts}
+        each = [own.get(d, [1 / len(d.levels)] * len(d.levels)) for d in self.divisions]
+        return np.array([prod(parts) for parts in product(*each)], dtype=float)
+
+    def fit(self, people: Any) -> CellMeans:
+        outcome = _numbers(people[self.outcome])
+        cell = np.zeros(outcome.shape, dtype=np.int64)
+        for division in self.divisions:
+            level = level_numbers(people, division)
+            cell = np.where((cell < 0) | (level < 0), -1, cell * len(division.levels) + level)
+        covariates = np.empty((*outcome.shape, len(self.covariates)))
+        for place, name in enumerate(self.covariates):
+            covariates[..., place] = _numbers(people[name])
+        return CellMeans(outcome, cell, len(self.cells), covariates)
+
+    def estimates(self, people: Any, terms: Sequence[Term]) -> list[Estimate]:
+        """NaN for a study with too few people, in all or in any cell, or where nothing varies."""
+        fit = self.fit(people)
+        enough = fit.sizes.sum(axis=-1) >= self.fewest_people
+        enough &= fit.sizes.min(axis=-1) >= FEWEST_IN_A_CELL
+        enough &= fit.variances.any(axis=-1) | (np.ptp(fit.adjusted_means, axis=-1) > 1e-9)
+        found = [fit.contrast(self.weights(term)) for term in terms]
+        return [replace(each, value=np.where(enough, each.value, np.nan)) for each in found]
+
+
+def model_for(
+    design: Design, outcome: str, term: Term | None = None, covariates: Sequence[str] = ()
+) -> Model:
+    """The factorial model, divided further if the term is about groups or standings."""
+    contrasts = term.contrasts if term else ()
+    taken = {key for contrast in contrasts for key in contrast.uses}
+    others = [division for division in divisions_of(design) if division.key not in taken]
+    divisions = (*(contrast.division for contrast in contrasts), *others)
+    return Model(outcome, divisions, tuple(dict.fromkeys([*baseline_of(design), *covariates])))
+
+
+def estimate_hypothesis(design: Design, hypothesis: Hypothesis, people: Any) -> Estimate:
+    model = model_for(design, hypothesis.outcome, hypothesis.term, hypothesis.covariates)
+    return model.estimates(people, [hypothesis.term])[0]
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """Of h hypotheses that are tested together. Each field is shaped (..., h)."""
+
+    p: Floats
+    p_holm: Floats
+    supported: NDArray[np.bool_]
+    contradicted: NDArray[np.bool_]
+    """Reliable, but against the sign of the effect that was declared."""
+
+
+def judge(hypotheses: Sequence[Hypothesis], estimates: Sequence[Estimate]) -> Verdicts:
+    pairs = list(zip(hypotheses, estimates, strict=True))
+    p = np.stack([estimate.p_value(claim.bound) for claim, estimate in pairs], axis=-1)
+    predicted = np.array([0 if claim.bound else claim.effect or 0 for claim in hypotheses])
+    opposite = np.stack([estimate.value for estimate in estimates], axis=-1) * predicted < 0
+    adjusted = holm(p)
+    return Verdicts(p, adjusted, (adjusted < ALPHA) & ~opposite, (adjusted < ALPHA) & opposite)
+
+
+def holm(p: Floats) -> Floats:
+    """Holm's adjusted p over the last axis. A test that could not be run (NaN) still counts."""
+    order = np.argsort(p, axis=-1)
+    scaled = np.take_along_axis(p, order, axis=-1) * np.arange(p.shape[-1], 0, -1)
+    adjusted = np.minimum(np.maximum.accumulate(scaled, axis=-1), 1)
+    return np.take_along_axis(adjusted, np.argsort(order, axis=-1), axis=-1)
+
+
+def planted(term: Term, people: Any) -> Floats:
+    """How far an effect of 1 moves each person, while the design's other terms stay at zero.
+
+    A main effect leaves the first level where it was, and an interaction the overall mean.
+    """
+    shift = np.ones(())
+    for contrast in term.contrasts:
+        origin = contrast.pattern[0] if len(term.contrasts) == 1 else 0
+        pattern = np.array(contrast.pattern) - origin
+        shift = shift * pattern[level_numbers(people, contrast.division)]
+    return shift
+
+
+def level_numbers(people: Any, division: Division) -> NDArray[np.int64]:
+    """Each person's level, counted from 0, or -1 for someone who has none."""
+    column = people[division.column]
+    if isinstance(column, pd.Series):
+        column = column.astype(object).where(column.notna())
+    matches = [np.asarray(column) == level for level in division.levels]
+    return np.select(matches, list(range(len(matches))), -1)
+
+
+def _numbers(column: Any) -> Floats:
+    if isinstance(column, pd.Series):
+        return column.to_numpy(dtype=float, na_value=np.nan)
+    return np.asarray(column, dtype=float)
+
+
+# The paper's models, whose intervals are from the bootstrap.
 OUTCOMES = {
     "improvement": "Improvement",
     "retention": "Retention",

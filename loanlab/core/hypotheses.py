@@ -1,0 +1,235 @@
+"""A study's hypotheses, and their terms, such as `tone[warm]` or `fair_ai:tone[warm]`.
+
+A contrast weighs the levels of one way to divide people. A term is a product of contrasts, so its
+weight for a cell is the product of theirs for that cell's levels.
+"""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import combinations, product
+from typing import Any, NamedTuple
+
+from pydantic import Field
+
+from loanlab.core.config import Keys
+from loanlab.core.design import Design
+from loanlab.core.errors import ConfigError
+
+MOST_HYPOTHESES = 50
+_LEVEL = re.compile(r"(\w+)\s*\[(.*)\]")
+
+
+class Division(NamedTuple):
+    """A way to divide people: a factor, their groups or their standings."""
+
+    key: str
+    column: str
+    """Of participants.csv."""
+    levels: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    name: str
+    division: Division
+    weights: tuple[float, ...]
+    """Of each level's mean. They sum to zero."""
+    pattern: tuple[float, ...]
+    """How far an effect of 1 moves each level. Over the people of a study, it averages zero."""
+    uses: frozenset[str]
+    """The factors whose variation it takes up. No term can use one twice."""
+
+
+@dataclass(frozen=True)
+class Term:
+    contrasts: tuple[Contrast, ...]
+
+    @property
+    def name(self) -> str:
+        return ":".join(contrast.name for contrast in self.contrasts)
+
+
+class _Entry(Keys):
+    """One value of the config's `hypotheses`, as it is written."""
+
+    outcome: str = ""
+    term: str = ""
+    effect: float | None = Field(default=None, strict=True)
+    sd: float | None = Field(default=None, strict=True, gt=0)
+    equivalence: float | None = Field(default=None, strict=True, gt=0)
+    covariates: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    name: str
+    outcome: str
+    term: Term
+    effect: float | None = None
+    """The size expected, in the outcome's units. Its sign is the direction predicted."""
+    sd: float | None = None
+    """The outcome's SD within a cell, for planning."""
+    bound: float | None = None
+    """With one, the claim is of equivalence: that the term lies within ±bound."""
+    covariates: tuple[str, ...] = ()
+    """Adjusted for, as well as the design's baseline."""
+
+
+def read_hypotheses(design: Design) -> list[Hypothesis]:
+    """The design's hypotheses, or a ConfigError that names the one at fault."""
+    if len(design.hypotheses) > MOST_HYPOTHESES:
+        raise ConfigError(f"hypotheses can hold at most {MOST_HYPOTHESES}")
+    hypotheses = []
+    for name, written in design.hypotheses.items():
+        try:
+            hypotheses.append(_read(name, written, design))
+        except ConfigError as problem:
+            raise ConfigError(f"in hypotheses, {name}: {problem}") from None
+    return hypotheses
+
+
+def baseline_of(design: Design) -> tuple[str, ...]:
+    """What every model adjusts for. The survey's traits are measured after the treatment."""
+    return ("initial_level",) if "initial_level" in design.experiment.reserved else ()
+
+
+def require_known(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        meant = get_close_matches(name, list(known), n=1)
+        hint = f"did you mean {meant[0]!r}? " if meant else ""
+        raise ConfigError(f"there is no {kind} {name!r}: {hint}Choose from {', '.join(known)}")
+
+
+def _read(name: str, written: Mapping[str, Any], design: Design) -> Hypothesis:
+    for key in written:
+        require_known("key", key, _Entry.model_fields)
+    if written.get("equivalence") is True:
+        raise ConfigError("equivalence takes its bound, in the outcome's units, such as 0.5")
+    entry = _Entry.from_config(written)
+    if not (entry.outcome and entry.term):
+        raise ConfigError("it needs both an outcome and a term")
+    require_known("outcome", entry.outcome, design.outcomes)
+    measures = [*baseline_of(design), *(scale.name for scale in design.experiment.scales)]
+    measures += [*design.outcomes, *design.own_fields]
+    others = [known for known in dict.fromkeys(measures) if known != entry.outcome]
+    for covariate in entry.covariates:
+        require_known("covariate", covariate, others)
+    if entry.equivalence is None and entry.effect == 0:
+        raise ConfigError('to claim that there is no effect, give "equivalence" and its bound')
+    if entry.equivalence and abs(entry.effect or 0) >= entry.equivalence:
+        raise ConfigError("the effect should lie within the bound of equivalence")
+    term = read_term(entry.term, design)
+    return Hypothesis(
+        name, entry.outcome, term, entry.effect, entry.sd, entry.equivalence, entry.covariates
+    )
+
+
+def read_term(text: str, design: Design) -> Term:
+    """The term that `text` spells, with its parts in the design's order."""
+    known = contrasts_of(design)
+    parts = [_find(part.strip(), known) for part in text.split(":")]
+    for first, second in combinations(parts, 2):
+        if shared := first.uses & second.uses:
+            raise ConfigError(
+                f"{first.name} and {second.name} cannot be multiplied: both depend on {min(shared)}"
+            )
+    return Term(tuple(sorted(parts, key=known.index)))
+
+
+def factorial_terms(design: Design) -> list[Term]:
+    """Every main effect, then every interaction, in the order declared."""
+    each = [_against_first(division) for division in divisions_of(design)]
+    return [
+        Term(parts)
+        for order in range(1, len(each) + 1)
+        for factors in combinations(each, order)
+        for parts in product(*factors)
+    ]
+
+
+def divisions_of(design: Design) -> list[Division]:
+    return [Division(factor.key, factor.column, tuple(factor.levels)) for factor in design.factors]
+
+
+def contrasts_of(design: Design) -> list[Contrast]:
+    """Everything that a term may multiply."""
+    contrasts = []
+    for factor, division in zip(design.factors, divisions_of(design), strict=True):
+        contrasts += _against_first(division)
+        if factor.is_numeric:
+            contrasts.append(_slope(division))
+        if factor.key == "treatment" and design.groups:
+            contrasts += _in_the_paper(division)
+    if design.groups:
+        contrasts += _against_first(Division("group", "applicant_group", tuple(design.groups)))
+    return contrasts
+
+
+def _against_first(division: Division) -> list[Contrast]:
+    return [_difference(division, level) for level in division.levels[1:]]
+
+
+def _difference(division: Division, level: Any) -> Contrast:
+    key, _, levels = division
+    weights = tuple(float(other == level) - float(other == levels[0]) for other in levels)
+    pattern = tuple(float(other == level) - 1 / len(levels) for other in levels)
+    return Contrast(f"{key}[{level}]", division, weights, pattern, frozenset([key]))
+
+
+def _slope(division: Division) -> Contrast:
+    """Of the least-squares line through the levels' means."""
+    middle = sum(division.levels) / len(division.levels)
+    pattern = tuple(level - middle for level in division.levels)
+    weights = tuple(step / sum(other**2 for other in pattern) for step in pattern)
+    return Contrast(division.key, division, weights, pattern, frozenset([division.key]))
+
+
+def _in_the_paper(treatment: Division) -> list[Contrast]:
+    """The fair AI minus the unfair one; and each group under the unfair AI minus the fair AI."""
+    signs = tuple(1.0 if level == "fair" else -1.0 for level in treatment.levels)
+    halves = tuple(sign / 2 for sign in signs)
+    standing = Division("standing", "standing", ("fair", "advantaged", "disadvantaged"))
+    both = frozenset(["treatment", "group"])
+    return [
+        Contrast("fair_ai", treatment, signs, halves, frozenset(["treatment"])),
+        Contrast("advantaged", standing, (-1, 1, 0), (-0.25, 0.75, -0.25), both),
+        Contrast("disadvantaged", standing, (-1, 0, 1), (-0.25, -0.25, 0.75), both),
+    ]
+
+
+def _find(part: str, known: list[Contrast]) -> Contrast:
+    by_name = {contrast.name: contrast for contrast in known}
+    if part in by_name:
+        return by_name[part]
+    key, spelled = match.groups() if (match := _LEVEL.fullmatch(part)) else (part, "")
+    own = [contrast for contrast in known if contrast.name.startswith(f"{key}[")]
+    if not own:
+        meant = get_close_matches(part, by_name, n=1)
+        hint = f"did you mean {meant[0]!r}? " if meant else ""
+        choice = f"Choose from {', '.join(by_name)}" if known else "This design has no factors"
+        raise ConfigError(f"there is no term {part!r}: {hint}{choice}")
+    first, *others = own[0].division.levels
+    for contrast, level in zip(own, others, strict=True):
+        if _spells(spelled, level):
+            return contrast
+    cause = (
+        f"{first} is the first level, from which the others are measured"
+        if _spells(spelled, first)
+        else f"it needs one of the levels of {key}"
+    )
+    raise ConfigError(
+        f"there is no term {part!r}: {cause}. Choose from {', '.join(c.name for c in own)}"
+    )
+
+
+def _spells(text: str, level: Any) -> bool:
+    """Whether this is the level as Python, JSON or oTree's export would write it."""
+    text = text.strip()
+    if isinstance(level, str):
+        return level in (text, text.strip("'\""))
+    try:
+        return bool(level == float({"true": "1", "false": "0"}.get(text.lower(), text)))
+    except ValueError:
+        return False
