@@ -1,4 +1,4 @@
-"""`loanlab serve` and `loanlab backup`."""
+"""`loanlab serve`, and the commands for its data: `backup`, `restore` and `erase`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -32,8 +32,55 @@ def serve(
 @app.command()
 def backup(data: Data = None) -> None:
     """Copy the database, even while people are playing."""
-    from loanlab.server.database import back_up, make_engine
+    from loanlab.server.backups import back_up, contents
+    from loanlab.server.database import describe, make_engine
     from loanlab.server.folder import DataFolder
 
     folder = DataFolder.chosen(data)
-    typer.echo(back_up(make_engine(folder.database_url()), folder))
+    engine = make_engine(folder.served_url())
+    copy = back_up(engine, folder)
+    typer.echo(f"Copied {describe(engine)}: {contents(copy)}.", err=True)
+    typer.echo(copy)  # alone on stdout, for scripts
+
+
+@app.command()
+def restore(
+    backup: Annotated[
+        Path, typer.Argument(metavar="BACKUP", exists=True, dir_okay=False, help="A backup's file.")
+    ],
+    data: Data = None,
+) -> None:
+    """Put a backup in place of the database, which is itself backed up first."""
+    from loanlab.server import restoring
+    from loanlab.server.backups import contents
+    from loanlab.server.folder import DataFolder
+
+    restored = restoring.restore(backup, DataFolder.chosen(data))
+    typer.echo(f"Restored to {restored.database}: {contents(backup)}.")
+    if restored.replaced:
+        typer.echo(f"What it held before is in {restored.replaced}. Pay anyone who is only there.")
+
+
+@app.command()
+def erase(
+    person: Annotated[
+        str, typer.Argument(metavar="ID", help="The platform's ID, or oTree's participant code.")
+    ],
+    data: Data = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Erase. Without it, nothing changes.")] = False,
+) -> None:
+    """Erase one person from the database and from every backup."""
+    from loanlab.server import erasure
+    from loanlab.server.database import make_engine
+    from loanlab.server.folder import DataFolder
+
+    folder = DataFolder.chosen(data)
+    engine = make_engine(folder.served_url())
+    traces = (erasure.erase if yes else erasure.find)(person, engine, folder)
+    typer.echo("Erased:" if yes else "This would erase, for good:")
+    for line in traces.lines():
+        typer.echo(f"  {line}")
+    for path in traces.other_files:
+        typer.echo(f"{path} holds the ID too. It is not a database: edit or delete it yourself.")
+    if not yes:
+        typer.echo("Nothing was changed. Pay them first, if they are owed, and then add --yes.")

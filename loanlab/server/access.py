@@ -31,12 +31,13 @@ def access() -> Access:
 
 
 def _server_secrets() -> dict[str, str]:
-    from loanlab.server.folder import DataFolder  # every command reads settings.py; few need this
+    from loanlab.server.claims import claim  # every command reads settings.py; few need these
+    from loanlab.server.folder import DataFolder
 
     folder = DataFolder.chosen()
     try:
-        folder.claim()
         os.environ["DATABASE_URL"] = folder.database_url()
+        claim(folder, os.environ["DATABASE_URL"])
         return folder.secrets()
     except (LoanlabError, OSError) as error:
         sys.exit(f"Error: {error}")

@@ -1,19 +1,18 @@
-"""Connect to the study's database, and copy it while it is in use."""
+"""Connect to the study's database."""
 
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Float, MetaData, create_engine, event
+from sqlalchemy import create_engine, event
 from sqlalchemy.engine import Connection, Engine
+from sqlalchemy.engine.url import URL
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.pool import QueuePool
 
 from loanlab.core.errors import LoanlabError
-from loanlab.server.folder import DataFolder
 
 
 def make_engine(url: str) -> Engine:
@@ -42,14 +41,33 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
 
 
 @contextmanager
-def connect(engine: Engine) -> Iterator[Connection]:
-    """A connection whose failures name the database and the cause."""
+def explained(engine: Engine) -> Iterator[None]:
+    """Failures inside name the database and the cause."""
     try:
-        with engine.connect() as connection:
-            yield connection
+        yield
     except DatabaseError as error:
         reason = str(error.orig).strip().splitlines()[0]
+        if "no password supplied" in reason:
+            reason = "its password is needed. Set DATABASE_URL as it is set for the server"
         raise LoanlabError(f"cannot use {describe(engine)}: {reason}") from None
+
+
+@contextmanager
+def connect(engine: Engine) -> Iterator[Connection]:
+    with explained(engine), engine.connect() as connection:
+        yield connection
+
+
+def open_file(path: Path) -> Engine:
+    """A backup. Its connections are not kept, so the file is free when each one ends."""
+    return create_engine(URL("sqlite", database=str(path)), hide_parameters=True)
+
+
+def holds_a_study(engine: Engine) -> bool:
+    if engine.name == "sqlite" and not Path(engine.url.database or "").is_file():
+        return False  # connecting would create the file
+    with connect(engine) as connection:
+        return bool(engine.dialect.has_table(connection, "otree_session"))
 
 
 def describe(engine: Engine) -> str:
@@ -65,37 +83,3 @@ def begin_snapshot(connection: Connection) -> None:
     else:
         connection.connection.rollback()  # the pool's ping has begun a transaction
         connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-
-
-def back_up(engine: Engine, folder: DataFolder) -> Path:
-    """Copy either kind of database to a new SQLite file, which `loanlab serve` can open."""
-    if engine.name == "sqlite" and not Path(engine.url.database).is_file():
-        raise LoanlabError(f"there is no database at {describe(engine)}; check --data")
-    folder.create()
-    target = folder.backups / f"{datetime.now(UTC):%Y-%m-%dT%H-%M-%S.%fZ}.db.sqlite3"
-    draft = target.with_name(f"__temp_{target.stem}")
-    try:
-        with connect(engine) as source:
-            if engine.name == "sqlite":
-                source.execute("VACUUM INTO ?", str(draft))
-            else:
-                _copy_tables(source, draft)
-        return draft.rename(target)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def _copy_tables(source: Connection, target: Path) -> None:
-    with source.begin(), create_engine(f"sqlite:///{target}").begin() as copy:
-        begin_snapshot(source)
-        tables = MetaData()
-        tables.reflect(source)
-        for table in tables.sorted_tables:
-            for column in table.columns:  # these two are spelled as only PostgreSQL can read them
-                column.server_default = None
-                if isinstance(column.type, Float):
-                    column.type = Float()
-            table.create(copy)
-            rows = source.execution_options(stream_results=True).execute(table.select())
-            while batch := rows.fetchmany(1000):
-                copy.execute(table.insert(), [dict(row) for row in batch])

@@ -7,6 +7,7 @@ from pathlib import Path
 from loanlab.core.study import Study
 from loanlab.project import copy_project, session_configs
 from loanlab.server import otree_command
+from loanlab.server.claims import claim
 from loanlab.server.folder import DataFolder
 
 
@@ -15,7 +16,7 @@ def serve(data: Path | None, host: str, port: int) -> None:
         Study.from_config(config)  # oTree reads the pay at start, and would not name the key
     folder = DataFolder.chosen(data)
     database_url = folder.database_url()  # a relative path means from here, not from the copy
-    folder.claim()
+    claim(folder, database_url)
     shutil.rmtree(folder.project_copy, ignore_errors=True)
     copy_project(folder.project_copy)
     os.chdir(folder.project_copy)

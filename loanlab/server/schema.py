@@ -6,15 +6,16 @@ from typing import Any
 
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import Column, Integer, MetaData, Table, event, select
+from sqlalchemy import Column, Integer, MetaData, Table, event
 from sqlalchemy.engine import Connection, Engine
 
 from loanlab.core.errors import LoanlabError
-from loanlab.server.database import back_up, connect, describe
+from loanlab.server.backups import back_up
+from loanlab.server.database import connect, describe
 from loanlab.server.folder import DataFolder
 
-FORMAT_VERSION = 1
-"""Raise this when stored values change their meaning."""
+FORMAT_VERSION = 2
+"""Raise this when an earlier loanlab would misread what is stored. Format 2 only adds to 1."""
 FORMAT_TABLE = "loanlab_format"
 
 Difference = tuple[Any, ...]  # as alembic reports them: a kind, and then what it concerns
@@ -37,7 +38,8 @@ def prepare(engine: Engine, tables: MetaData, folder: DataFolder, *checks: Check
     with connect(engine) as connection:
         is_new = not engine.dialect.has_table(connection, "otree_session")
         additions = [] if is_new else _additions(connection, tables, checks)
-        if additions:
+        is_older = not is_new and _version(connection) < FORMAT_VERSION
+        if additions or is_older:
             print(f"Adding to the database. Backup: {back_up(engine, folder)}", flush=True)
         if engine.name == "sqlite":
             connection.execute("PRAGMA journal_mode = WAL")  # readers and the writer never wait
@@ -45,14 +47,16 @@ def prepare(engine: Engine, tables: MetaData, folder: DataFolder, *checks: Check
             if engine.name == "sqlite":
                 connection.execute("BEGIN")  # Python's driver would commit each step by itself
             _add(connection, tables, additions)
+            if is_older:
+                connection.execute(tables.tables[FORMAT_TABLE].update(), version=FORMAT_VERSION)
 
 
 def _additions(
     connection: Connection, tables: MetaData, checks: Iterable[Check]
 ) -> list[Difference]:
     context = MigrationContext.configure(connection, opts={"compare_type": True})
-    if format_problem := _format_problem(connection, tables):
-        raise _refusal(connection, format_problem)
+    if problem := format_problem(connection):
+        raise _refusal(connection, problem)
     differences = [
         difference
         for found in compare_metadata(context, tables)
@@ -66,13 +70,16 @@ def _additions(
     return [difference for difference in differences if difference[0].startswith("add_")]
 
 
-def _format_problem(connection: Connection, tables: MetaData) -> str | None:
+def _version(connection: Connection) -> int:
+    return int(connection.scalar(f"SELECT version FROM {FORMAT_TABLE}"))
+
+
+def format_problem(connection: Connection) -> str | None:
     if not connection.dialect.has_table(connection, FORMAT_TABLE):
         return "it was not made by loanlab. Open it with the program that made it"
-    version = connection.scalar(select([tables.tables[FORMAT_TABLE].c.version]))
-    if version != FORMAT_VERSION:
+    if (version := _version(connection)) > FORMAT_VERSION:
         return (
-            f"it has format version {version}, and this loanlab reads version {FORMAT_VERSION}. "
+            f"it has format version {version}, and this loanlab reads up to {FORMAT_VERSION}. "
             "Install the loanlab that made it"
         )
     return None

@@ -3,7 +3,8 @@ from sqlalchemy import Boolean, Column, Float, ForeignKey, Integer, MetaData, Ta
 
 from loanlab.core.errors import LoanlabError
 from loanlab.server import schema
-from loanlab.server.database import back_up, make_engine
+from loanlab.server.backups import back_up
+from loanlab.server.database import make_engine
 from loanlab.server.folder import DataFolder
 
 

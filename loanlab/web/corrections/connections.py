@@ -3,6 +3,7 @@
 oTree shares one connection among all threads, so a reader that ends rolls back a writer.
 """
 
+import os
 import sys
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from otree import database
 from sqlalchemy.engine import Connectable
 
 from loanlab.core.errors import LoanlabError
-from loanlab.server.database import back_up, make_engine
+from loanlab.server.backups import back_up
+from loanlab.server.claims import claim
+from loanlab.server.database import holds_a_study, make_engine
 from loanlab.server.folder import DataFolder
 from loanlab.web.corrections import page_order
 from loanlab.web.corrections.patching import replace
@@ -21,7 +24,10 @@ TABLES = database.AnyModel.metadata
 def install() -> None:
     if database.IN_MEMORY:
         return
-    replace(database, "engine", make_engine(DataFolder.chosen().database_url()))
+    try:
+        replace(database, "engine", make_engine(DataFolder.chosen().database_url()))
+    except LoanlabError as error:
+        sys.exit(f"Error: {error}")
     database.DBSession.configure(bind=database.engine)
     replace(TABLES, "create_all", _prepare_once)  # oTree calls this when it has imported the apps
 
@@ -37,9 +43,11 @@ def _prepare_once(_bind: Connectable) -> None:
         folder.create()
         if "resetdb" not in sys.argv:
             schema.prepare(database.engine, TABLES, folder, page_order.mismatch)
-        elif database.engine.has_table("otree_session"):
-            folder.claim()  # not under a running server
+        elif holds_a_study(database.engine):
+            claim(folder, folder.served_url())  # not under a running server, wherever it runs
             print(f"Backup: {back_up(database.engine, folder)}")
+        if os.environ.get("USE_TIMEOUT_WORKER"):  # oTree's mark of `prodserver`
+            folder.remember(folder.database_url())
     except LoanlabError as error:
         sys.exit(f"Error: {error}")
 
