@@ -1,135 +1,184 @@
-"""Let people in: one ID is one participant, and whoever is turned away takes no place."""
+"""Let people in. One ID is one participant, and nothing is taken or timed until a person acts.
+
+Opening a link only shows a page with a button, because chat apps and mail scanners open links too.
+"""
 
 import re
-from typing import Any
-from urllib.parse import urlencode
+import secrets
+from dataclasses import dataclass, field
+from enum import StrEnum
 
-from otree.database import db
 from otree.models import Participant, Session
-from otree.room import ROOM_DICT
 from otree.templating import render
-from otree.views import participant as views
 from sqlalchemy import func
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
 from loanlab.core.study import Ending, Study
 from loanlab.recruiting.prolific import PARTICIPANT_ID, Exit
 from loanlab.recruiting.terms import family_of
-from loanlab.web.corrections.patching import replace
-from loanlab.web.ending import ending_of
+from loanlab.web import places
+from loanlab.web.ending import LAST_APP, ending_of
 from loanlab.web.payment import way_out
 
 LONGEST_LABEL = 100  # oTree's column
 OTHER_ID = re.compile(r"[A-Za-z0-9_-]{1,50}")
 # What Prolific, Qualtrics and Sona leave in a link when they do not fill in the ID.
 UNFILLED = re.compile(r"\{+%?PROLIFIC_PID%?\}+|\{\{%.*%\}\}|\$\{e://.*\}|%[A-Z_]+%")
-BAD_LINK = "bad_link"
-STATUS_CODES = {BAD_LINK: 400, Exit.REPEAT: 403, Exit.FULL: 404}
-
-_start_worker = views.MTurkStart.get
-_enter_room = views.AssignVisitorToRoom.get
-
-
-def install() -> None:
-    replace(views.SessionWideLink, "get", _join)
-    replace(views.AssignVisitorToRoom, "get", _join_room)
-    replace(views.MTurkStart, "get", _join_from_hit)
-    replace(views, "get_participant_by_label", _own_or_free_place)
+# Not oTree's cookie, which is void as soon as the admin's password changes.
+BROWSER_COOKIE = "loanlab_browser"
+COOKIE_SECONDS = 14 * 24 * 3600
+OWN_STUDY = "prolific_study_id"  # in `session.vars`, once only that study's links are admitted
 
 
-def _join(self: views.SessionWideLink, request: Request) -> Response:
-    session = db.get_or_404(Session, _anonymous_code=request.path_params["anonymous_code"])
-    return _admit(session, request)
+class Refusal(StrEnum):
+    """The reasons that loanlab/TurnedAway.html explains."""
+
+    BAD_LINK = "bad_link"
+    WRONG_STUDY = "wrong_study"
+    REPEAT = "repeat"
+    CLOSED = "closed"
+    FULL = "full"
+    WITHDRAWN = "withdrawn"
 
 
-def _join_room(self: views.AssignVisitorToRoom, request: Request) -> Any:
-    room = ROOM_DICT.get(request.path_params["room_name"])
-    session = room.get_session() if room else None
-    if session and session.config["platform"] != "link":
-        return _admit(session, request)
-    return _enter_room(self, request)
+# The HTTP status of each, and the way back to Prolific.
+_OUTCOMES = {
+    Refusal.BAD_LINK: (400, None),
+    Refusal.WRONG_STUDY: (403, None),
+    Refusal.REPEAT: (403, Exit.REPEAT),
+    Refusal.CLOSED: (403, Exit.CLOSED),
+    Refusal.FULL: (404, Exit.FULL),
+    Refusal.WITHDRAWN: (200, None),
+}
 
 
-def _admit(session: Session, request: Request) -> Response:
-    given = {name.upper(): value.strip() for name, value in request.query_params.multi_items()}
-    label = given.get("PARTICIPANT_LABEL") or given.get("PROLIFIC_PID", "")
-    match session.config["platform"]:
-        case "prolific":
-            return _admit_from_prolific(session, given.get("PROLIFIC_PID") or label, given)
-        case "link" if not (len(label) > LONGEST_LABEL or UNFILLED.fullmatch(label)):
-            if label or session.is_demo:
-                return _seat(session, _own_or_free_place(session, label), label)
-            return _seat(session, views.get_participant_by_cookies(session, request.session), "")
-    return _turn_away(session, BAD_LINK)
+@dataclass(frozen=True)
+class Arrival:
+    """Who has opened a link, as far as the link and their browser tell."""
+
+    label: str = ""
+    browser: str = ""
+    """A secret in a cookie, which stands for someone who has no label."""
+    ids: dict[str, str] = field(default_factory=dict)
+    """Prolific's IDs for the study and the submission."""
 
 
-def _admit_from_prolific(session: Session, label: str, given: dict[str, str]) -> Response:
-    if not PARTICIPANT_ID.fullmatch(label):
-        return _turn_away(session, BAD_LINK)
-    label = label.lower()
-    ids = {
-        f"prolific_{name.lower()}": given[name].lower()
-        for name in ("STUDY_ID", "SESSION_ID")
-        if OTHER_ID.fullmatch(given.get(name, ""))
-    }
-    participant = _own_place(session, label)
-    if participant is None and _took_related_study(session, label):
-        return _turn_away(session, Exit.REPEAT)
-    if participant and ending_of(participant) == Ending.FINISHED:
-        # A second Prolific study on the same link would pay them again for the same work.
-        studies = {found.get("prolific_study_id") for found in (ids, participant._vars)}
-        if len(studies - {None}) > 1:
-            return _turn_away(session, Exit.REPEAT)
-    participant = participant or _free_place(session)
-    if participant:
-        participant.vars.update(ids)
-    return _seat(session, participant, label)
-
-
-def _join_from_hit(self: views.MTurkStart, request: Request) -> Any:
-    """oTree seats the worker and grants the qualification, once it is certain that they can."""
-    session = db.get_or_404(Session, code=request.path_params["code"])
-    given = {name: request.query_params.get(name, "") for name in ("workerId", "assignmentId")}
-    is_preview = given["assignmentId"] == "ASSIGNMENT_ID_NOT_AVAILABLE"
-    if is_preview or not session.is_mturk or not all(map(OTHER_ID.fullmatch, given.values())):
-        return _turn_away(session, BAD_LINK)
-    worker = given["workerId"]
-    participant = _own_place(session, worker)
-    if participant is None and _took_related_study(session, worker):
-        return _turn_away(session, Exit.REPEAT)
-    participant = participant or _free_place(session)
-    if participant is None:
-        return _turn_away(session, Exit.FULL)
-    given["workerId"] = participant.label = participant.label or worker
-    query = urlencode(given).encode()
-    return _start_worker(self, Request({**request.scope, "query_string": query}))
-
-
-def _seat(session: Session, participant: Participant | None, label: str) -> Response:
-    if participant is None:
-        return _turn_away(session, Exit.FULL)
-    views.mark_visited_and_record_label(participant, participant.label or label)
-    response: Response = views._redirect_to_start_url(participant)
+def admit(session: Session, request: Request) -> Response:
+    """Answer the session-wide link, or a room's."""
+    arrival = _read_link(session, request)
+    if arrival is None:
+        return turn_away(session, Refusal.BAD_LINK)
+    own = _own_place(session, arrival, request)
+    if refusal := refusal_of(session, arrival, own):
+        return turn_away(session, refusal)
+    if own or has_acted(session, request):
+        response = start(own or take_place(session, arrival), arrival)
+    else:
+        response = welcome(session)
+    if arrival.browser:
+        response.set_cookie(BROWSER_COOKIE, arrival.browser, COOKIE_SECONDS, httponly=True)
     return response
 
 
-def _own_or_free_place(session: Session, label: str | None) -> Participant | None:
-    return (_own_place(session, label) if label else None) or _free_place(session)
+def admit_to(place: Participant, request: Request) -> Response:
+    """Answer a single-use link."""
+    session, label = place.session, request.query_params.get("participant_label", "").strip()
+    if not (place.visited or place._is_bot):
+        if session.config["platform"] != "link" or not _is_usable(label):
+            return turn_away(session, Refusal.BAD_LINK)  # they could not be paid
+        if places.is_closed(session):
+            return turn_away(session, Refusal.CLOSED)
+        if label and (own := places.place_by_label(session, label)):
+            return start(own, Arrival())
+        if not has_acted(session, request):
+            return welcome(session)
+    return start(place, Arrival(label))
 
 
-def _own_place(session: Session, label: str) -> Participant | None:
-    # Compared here because SQLite knows the case of ASCII letters only.
-    labelled = session.pp_set.filter(Participant.label.isnot(None)).order_by(Participant.id)
-    wanted = label.casefold()
-    for place, found in labelled.with_entities(Participant.id, Participant.label):
-        if found.casefold() == wanted:
-            return Participant.objects_get(id=place)
+def refusal_of(session: Session, arrival: Arrival, own: Participant | None) -> Refusal | None:
+    study = arrival.ids.get("prolific_study_id")
+    if own:
+        # A second Prolific study on the same link would pay them again for the same work.
+        studies = {study, own._vars.get("prolific_study_id")} - {None}
+        return Refusal.REPEAT if ending_of(own) == Ending.FINISHED and len(studies) > 1 else None
+    if places.is_closed(session):
+        return Refusal.CLOSED
+    if session._vars.get(OWN_STUDY) not in (None, study):
+        return Refusal.WRONG_STUDY
+    if session.config["platform"] != "link" and _took_related_study(session, arrival.label):
+        return Refusal.REPEAT
+    return None if places.free_place(session) else Refusal.FULL
+
+
+def has_acted(session: Session, request: Request) -> bool:
+    """A demo, or a preview with no ending, pays nobody: there, opening the link is enough."""
+    is_trial = session.is_demo or LAST_APP not in session.config["app_sequence"]
+    leads_straight_in = is_trial or session.use_browser_bots
+    return request.method == "POST" or bool(leads_straight_in and request.method == "GET")
+
+
+def take_place(session: Session, arrival: Arrival) -> Participant:
+    place = places.free_place(session)
+    assert place, "refusal_of turns people away from a full session"
+    if not session.is_demo and not session.use_browser_bots:
+        place.code = places.code_for(session, arrival.browser)
+    return place
+
+
+def start(participant: Participant, arrival: Arrival) -> Response:
+    """Start the clock, the first time only, and go to the person's page."""
+    participant.vars.update(arrival.ids)
+    participant.initialize(arrival.label)
+    return RedirectResponse(participant._url_i_should_be_on(), status_code=302)
+
+
+def welcome(session: Session) -> Response:
+    study = Study.from_config(session.config)
+    facts = {"institution": study.institution, "minutes": study.expected_minutes}
+    response: Response = render("loanlab/Start.html", facts | {"contact": study.contact})
+    return response
+
+
+def turn_away(session: Session, reason: Refusal) -> Response:
+    study = Study.from_config(session.config)
+    status, way = _OUTCOMES[reason]
+    context = {"reason": reason.value, "contact": study.contact}
+    response: Response = render("loanlab/TurnedAway.html", context | way_out(study, way, False))
+    response.status_code = status
+    return response
+
+
+def _read_link(session: Session, request: Request) -> Arrival | None:
+    """None if the link lacks the ID that its platform pays by."""
+    given = {name.upper(): value.strip() for name, value in request.query_params.multi_items()}
+    label = given.get("PARTICIPANT_LABEL") or given.get("PROLIFIC_PID", "")
+    match session.config["platform"]:
+        case "prolific" if PARTICIPANT_ID.fullmatch(person := given.get("PROLIFIC_PID") or label):
+            ids = {
+                f"prolific_{name.lower()}": given[name].lower()
+                for name in ("STUDY_ID", "SESSION_ID")
+                if OTHER_ID.fullmatch(given.get(name, ""))
+            }
+            return Arrival(person.lower(), ids=ids)
+        case "link" if _is_usable(label):
+            if label or session.is_demo:
+                return Arrival(label)
+            return Arrival(browser=request.cookies.get(BROWSER_COOKIE) or secrets.token_hex(16))
     return None
 
 
-def _free_place(session: Session) -> Participant | None:
-    return session.pp_set.filter_by(visited=False).order_by(Participant.id).first()  # type: ignore[no-any-return]
+def _is_usable(label: str) -> bool:
+    return len(label) <= LONGEST_LABEL and not UNFILLED.fullmatch(label)
+
+
+def _own_place(session: Session, arrival: Arrival, request: Request) -> Participant | None:
+    if not arrival.browser:
+        return places.place_by_label(session, arrival.label) if arrival.label else None
+    # Those who began under format 1 have their code in oTree's cookie.
+    earlier = request.session.get(f"session_{session.code}_participant")
+    by_browser = places.place_by_code(session, places.code_for(session, arrival.browser))
+    return by_browser or (places.place_by_code(session, earlier) if earlier else None)
 
 
 def _took_related_study(session: Session, label: str) -> bool:
@@ -141,12 +190,3 @@ def _took_related_study(session: Session, label: str) -> bool:
     return any(
         not other.session.is_demo and family_of(other.session.config) == family for other in earlier
     )
-
-
-def _turn_away(session: Session, reason: str) -> Response:
-    study = Study.from_config(session.config)
-    way = None if reason == BAD_LINK else Exit(reason)
-    context = {"reason": reason, "contact": study.contact, **way_out(study, way, is_paid=False)}
-    response: Response = render("loanlab/TurnedAway.html", context)
-    response.status_code = STATUS_CODES[reason]
-    return response

@@ -1,20 +1,9 @@
-"""Tell each person how to be paid, and make oTree's Payments page agree with what they are told."""
+"""Tell each person how to be paid."""
 
-from decimal import Decimal
 from typing import Any
-
-from otree.currency import RealWorldCurrency
-from otree.models import Participant
-from otree.views.admin import SessionEditProperties, SessionPayments
 
 from loanlab.core.study import Study
 from loanlab.recruiting.prolific import COMPLETION_ADDRESS, Exit
-from loanlab.web.corrections.patching import replace
-from loanlab.web.ending import ending_of
-
-_with_fee: Any = Participant.payoff_plus_participation_fee
-_payments: Any = SessionPayments.vars_for_template
-_save_edits: Any = SessionEditProperties.form_valid
 
 
 def way_out(study: Study, way: Exit | None, is_paid: bool, own_code: str = "") -> dict[str, Any]:
@@ -26,36 +15,3 @@ def way_out(study: Study, way: Exit | None, is_paid: bool, own_code: str = "") -
         "completion_code": code,
         "return_address": COMPLETION_ADDRESS + code,
     }
-
-
-def install() -> None:
-    replace(Participant, "payoff_plus_participation_fee", _total_pay)
-    replace(SessionPayments, "vars_for_template", _payments_with_true_mean)
-    replace(SessionEditProperties, "form_valid", _save_edits_but_keep_pay)
-
-
-def _total_pay(self: Participant) -> Any:
-    """oTree adds the base pay for every place, used or not."""
-    ending = ending_of(self)
-    if hasattr(self, "mturk_answers_formatted"):
-        return _with_fee(self)  # on MTurk's page: approving an assignment always pays its reward
-    base = Study.from_config(self.session.config).base_pay_cents(ending) if ending else 0
-    return RealWorldCurrency(Decimal(base) / 100) + self.payoff_in_real_world_currency()
-
-
-def _payments_with_true_mean(self: SessionPayments) -> dict[str, Any]:
-    shown: dict[str, Any] = _payments(self)
-    paid = sum(person.payoff_plus_participation_fee() > 0 for person in shown["participants"])
-    return shown | {"mean_payment": shown["total_payments"] / max(paid, 1)}
-
-
-def _save_edits_but_keep_pay(self: SessionEditProperties, form: Any) -> Any:
-    """A new base pay would skip the launch checks, and apply to those who agreed to the old."""
-    promised = Decimal(self.session.config["participation_fee"])
-    if form.participation_fee.data == promised:
-        return _save_edits(self, form)
-    form.participation_fee.errors = [
-        f"Nothing was saved. This session promises ${promised:.2f}: "
-        "for another base pay, create a new session."
-    ]
-    return self.form_invalid(form)

@@ -2,17 +2,19 @@
 
 from typing import Any
 
+from otree import settings
 from otree.common import get_models_module
 from otree.database import ExtraModel, db
 from otree.models import BasePlayer, Participant
 from otree.models_concrete import PageTimeBatch
 
 from loanlab.core.config import Config
+from loanlab.experiments import design_of, experiments_in
 from loanlab.web.ending import LAST_APP, ending_of
 
 MARK = "withdrawn"  # a field of the last app
 ID_AND_ENDING = {"prolific_study_id", "prolific_session_id", "ending", "completion_code"}
-ARM = {"applicant_group", "treatment", "improvement_scheme", "favored_gender"}
+ARM = {"applicant_group", "treatment", "improvement_scheme", "favored_gender"}  # even if pinned
 
 
 def withdraw(participant: Participant) -> None:
@@ -36,8 +38,14 @@ def withdraw_on_request(participant: Participant) -> None:
     participant._index_in_pages = last_page if ending_of(participant) else last_page + 1
 
 
+def has_withdrawn(participant: Participant) -> bool:
+    return bool(withdrawn_ids(participant_id=participant.id))
+
+
 def withdrawn_ids(**where: Any) -> set[int]:
-    """The participants who have withdrawn, such as those with `session=` or `participant=`."""
+    """The participants who have withdrawn. Those who did so under format 1 still have answers."""
+    if LAST_APP not in settings.OTREE_APPS:
+        return set()
     player = get_models_module(LAST_APP).Player
     marked = player.objects_filter(**{MARK: True}, **where)
     return {participant_id for (participant_id,) in marked.with_entities(player.participant_id)}
@@ -55,7 +63,8 @@ def answer_fields(player_class: Any) -> list[str]:
 
 
 def kept_vars(config: Config) -> set[str]:
-    return ID_AND_ENDING | ARM
+    factors = design_of(config).factors if experiments_in(config) else ()
+    return ID_AND_ENDING | ARM | {factor.stored_as for factor in factors}
 
 
 def _delete_rows_linked_to(owner: Any) -> None:

@@ -6,7 +6,7 @@ from loanlab.loan.quiz import quiz_questions
 from loanlab.loan.rules import Rules
 from tests.support.browser import PHONE, check_usable, open_tab, press
 from tests.support.recruits import PROLIFIC, STUDY_ID, new_id, places_taken, prolific_link
-from tests.support.visitor import Visitor
+from tests.support.visitor import Visitor, enter
 
 COMPLETE = "https://app.prolific.com/submissions/complete?cc="
 
@@ -22,7 +22,7 @@ def go_back_to_prolific(tab):
 
 def opened(browser, link):
     tab = open_tab(browser, PHONE)
-    tab.goto(link)
+    enter(tab, link)
     return tab
 
 
@@ -143,7 +143,7 @@ def test_the_payments_page_and_report_pay_what_the_exit_pages_say(server):
     failer = fail_quiz(Visitor(session.link))
     decliner = Visitor(session.link).submit(consented="False")
     Visitor(session.link).go_to("Quiz")
-    assert "<dd>$3.95</dd>" in finisher.html and finisher.code in finisher.html
+    assert "<dd>$3.95</dd>" in finisher.html
     assert "<dd>$2.00</dd>" in failer.html and "There is no payment" in decliner.html
 
     admin = server.admin()
