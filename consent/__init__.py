@@ -12,7 +12,7 @@ from loanlab.web.facts import study_facts
 from loanlab.web.fields import field
 from loanlab.web.page import StudyPage
 from loanlab.web.report import admin_report
-from loanlab.web.screening import checks_in_use, screen
+from loanlab.web.screening import checks_in_use, screen, start_signs
 
 doc = "Informed consent. Those who decline go straight to a polite exit. Also the admin report."
 
@@ -66,7 +66,9 @@ class Consent(StudyPage):
     @staticmethod
     def before_next_page(player: Player, timeout_happened: bool = False) -> None:
         player.answered_utc = datetime.now(UTC).isoformat(timespec="seconds")
-        if not player.consented:
+        if player.consented:
+            start_signs(player.participant)
+        else:
             end_study(player.participant, Ending.DECLINED)
 
     @staticmethod

@@ -29,25 +29,23 @@ function enableCancel(button) {
   confirmation.ontoggle = () => confirmation.scrollIntoView({ block: "nearest" });
 }
 
-// Only the two counts are kept, never which keys were pressed.
-function countTyping(box) {
-  for (const [event, name] of [["keydown", "comment_keys"], ["paste", "comment_pastes"]]) {
-    const count = box.form.elements[name];
-    count.value = Number(count.value);
-    box.addEventListener(event, () => count.value++);
+// A click that opens or scrolls something puts new things under the pointer, as a new page does.
+function guardAfterClick({ target, detail }) {
+  const guard = document.querySelector(".click-guard");
+  const isByPointer = detail > 0;
+  if (isByPointer && target.closest("summary, button[type=button]")) {
+    guard.replaceWith(guard.cloneNode()); // which starts its animation again
   }
 }
 
-// Answers that are not yet sent survive a refresh.
-function keepDraft(form) {
-  const draft = JSON.parse(sessionStorage.getItem(location.pathname)) ?? {};
-  for (const [name, value] of Object.entries(draft)) form.elements[name].value = value;
-  form.addEventListener("input", () => {
-    sessionStorage.setItem(location.pathname, JSON.stringify(Object.fromEntries(new FormData(form))));
-  });
+// Back can bring an answered page out of the browser's cache. The server knows the current one.
+function reloadIfCached({ persisted }) {
+  if (!persisted) return;
+  document.body.inert = true;
+  location.reload();
 }
 
+addEventListener("click", guardAfterClick);
+addEventListener("pageshow", reloadIfCached);
 all("[data-practice]").forEach(startPractice);
 all("[data-cancel]").forEach(enableCancel);
-all("[data-count-typing]").forEach(countTyping);
-all("#form").forEach(keepDraft);

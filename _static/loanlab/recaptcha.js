@@ -4,7 +4,7 @@
 {
   const PATIENCE_MS = 5000;
   const token = document.querySelector("[name=recaptcha_token]");
-  const { script, key, action } = token.dataset;
+  const { script, key, action, waiting } = token.dataset;
   let state = "idle";
 
   const mint = () =>
@@ -20,7 +20,7 @@
     event.preventDefault();
     if (state === "waiting") return;
     state = "waiting";
-    button.textContent = "One moment…";
+    button.textContent = waiting ?? button.textContent;
     const timeout = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, ""));
     token.value = await Promise.race([mint().catch(() => ""), timeout]);
     if (state !== "waiting") return; // they declined meanwhile

@@ -18,7 +18,7 @@ FEWEST_RATINGS = 10  # fewer can well be all alike
 NO_INPUT_SHARE = 0.5  # a screen reader or voice control may send no event on a page or two
 TAB_LEAVES = 5
 
-# participant.NAME, counted from agreeing to take part until the study's ending.
+# participant.NAME, counted from the page after consent until the study's ending.
 COLUMNS = by_name(
     Column("automated_browser", bool, "The browser said that a program was driving it."),
     Column("forms_watched", int, "Forms that were sent with JavaScript running."),

@@ -1,14 +1,16 @@
 """How the study ends for a participant, whichever experiment they took."""
 
+import secrets
 from datetime import UTC, datetime
 from decimal import Decimal
 
 from otree.api import Currency
 from otree.models import Participant
 
-from loanlab.core.study import Ending
+from loanlab.core.study import Ending, Study
 
 LAST_APP = "debrief"
+CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # no word, and nothing that a spreadsheet reads as a number
 
 
 def end_study(participant: Participant, ending: Ending, bonus_cents: int = 0) -> None:
@@ -18,6 +20,8 @@ def end_study(participant: Participant, ending: Ending, bonus_cents: int = 0) ->
     participant.vars.update(ending=ending.value, total_seconds=round(seconds, 1))
     participant.status = ending.value  # shown on the admin's Payments page
     participant.payoff = Currency(Decimal(bonus_cents) / 100)
+    if is_paid(participant):
+        participant.vars["completion_code"] = _new_code()
 
 
 def ending_of(participant: Participant) -> Ending | None:
@@ -25,5 +29,21 @@ def ending_of(participant: Participant) -> Ending | None:
     return Ending(ending) if ending else None
 
 
+def is_paid(participant: Participant) -> bool:
+    """An unpaid study still gives a code to those who finish it, as for course credit."""
+    ending = ending_of(participant)
+    base = Study.from_config(participant.session.config).base_pay_cents(ending)
+    return bool(ending == Ending.FINISHED or base or participant.payoff)
+
+
+def completion_code_of(participant: Participant) -> str:
+    """Those who ended before there was such a code were given oTree's code for them."""
+    return str(participant._vars.get("completion_code", participant.code))
+
+
 def app_after_early_exit(participant: Participant) -> str | None:
     return LAST_APP if ending_of(participant) else None
+
+
+def _new_code() -> str:
+    return "".join(secrets.choice(CODE_LETTERS) for _ in range(8))

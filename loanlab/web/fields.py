@@ -5,7 +5,7 @@ from typing import Any
 
 from otree.api import models
 from otree.forms.forms import FormDataTypes, coerce_functions
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from loanlab.core.columns import Column, Columns
 
@@ -17,8 +17,10 @@ _FIELD_TYPES = {
 }
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
+_read_boolean = TypeAdapter(bool).validate_python
+
 # oTree would read any unknown answer, even "no", as True, and so as consent.
-coerce_functions[FormDataTypes.bool] = TypeAdapter(bool).validate_python
+coerce_functions[FormDataTypes.bool] = _read_boolean
 
 
 def field(column: Column, **options: Any) -> Any:
@@ -37,6 +39,14 @@ def add_fields(player_class: type, columns: Columns) -> None:
     """Declare a whole family of fields, such as a questionnaire's items."""
     for name, column in columns.items():
         setattr(player_class, name, field(column))
+
+
+def is_yes(answer: object) -> bool:
+    """Whether a form would store this answer as True."""
+    try:
+        return _read_boolean(answer)
+    except ValidationError:
+        return False
 
 
 def text_problem(text: str, limit: int) -> str | None:
