@@ -3,8 +3,8 @@
     sheet = read_sheet(path, ["Score", "Group"])
     scores = sheet.column("Score", float)
 
-Headers match in any case, with spaces, dots or underscores. Rows are numbered as a spreadsheet shows
-them. This module does without pandas, because the server uses it too.
+Headers match in any case, with spaces, dots or underscores. Rows are numbered as a spreadsheet
+shows them. This module does without pandas, because the server uses it too.
 """
 
 import csv
@@ -13,23 +13,23 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
-
 from loanlab.core.errors import LoanlabError
+from loanlab.files import workbooks
+from loanlab.files.numbers import (
+    has_decimal_comma,
+    may_be_thousands,
+    parse_number,
+    parse_whole_number,
+)
 
 Kind = TypeVar("Kind", str, int, float, bool)
 
 HEADER_WITHIN_ROWS = 50
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
-
-_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
-_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,\s])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 
 # Otherwise one participant's very long answer would make a whole export unreadable.
 csv.field_size_limit(2**31 - 1)
@@ -89,7 +89,7 @@ class Sheet:
         parsed = dict.fromkeys(cells)
         parsers: dict[type, Callable[[str], Any]] = {
             str: str,
-            int: _whole_number,
+            int: parse_whole_number,
             float: partial(self._decimal, among_commas="," in "".join(parsed)),
             bool: _flag,
         }
@@ -122,19 +122,16 @@ class Sheet:
     @cached_property
     def _has_decimal_commas(self) -> bool:
         cells = (cell.strip() for row in self.rows if "," in "".join(row) for cell in row)
-        return any(
-            "," in cell and _NUMBER.fullmatch(cell) and not _MAYBE_THOUSANDS.fullmatch(cell)
-            for cell in cells
-        )
+        return any(map(has_decimal_comma, cells))
 
     def _decimal(self, text: str, among_commas: bool) -> float:
-        maybe_thousands = among_commas and _MAYBE_THOUSANDS.fullmatch(text)
+        maybe_thousands = among_commas and may_be_thousands(text)
         if maybe_thousands and ("." in text or not self._has_decimal_commas):
             raise ValueError(
                 "which could be a decimal or thousands. "
                 "Use one decimal mark throughout, and no thousands separator"
             )
-        return _number(text)
+        return parse_number(text)
 
 
 def read_sheet(path: Path | str, required: Sequence[str], what: str = "") -> Sheet:
@@ -153,7 +150,7 @@ def read_sheet(path: Path | str, required: Sequence[str], what: str = "") -> She
     candidates = [
         (number, row, read)
         for read in _readings(path)
-        for number, row in enumerate(islice(read(whole=False), HEADER_WITHIN_ROWS), start=1)
+        for number, row in enumerate(read(limit=HEADER_WITHIN_ROWS), start=1)
         if not _is_blank(row)
     ]
     if not candidates:
@@ -163,7 +160,7 @@ def read_sheet(path: Path | str, required: Sequence[str], what: str = "") -> She
     if missing := [name for name in required if _letters(name) not in found]:
         expected = f". It should be {what}" if what else ""
         raise SheetError(f"{path} has no column {', '.join(missing)}{expected}")
-    lines = enumerate(read(whole=True), start=1)
+    lines = enumerate(read(limit=None), start=1)
     return _under_header(path, header, islice(lines, header_number, None))
 
 
@@ -185,21 +182,20 @@ def _under_header(path: Path, header: list[str], lines: Iterable[tuple[int, list
 
 def _readings(path: Path) -> list[Callable[..., Iterable[list[str]]]]:
     """Each way to take the file's rows: one for each sheet of a workbook, or for each separator."""
-    if path.suffix.lower() not in WORKBOOK_SUFFIXES:
+    if path.suffix.lower() not in workbooks.SUFFIXES:
         return [partial(_csv_rows, path, separator) for separator in ",;\t"]
     try:
-        with CalamineWorkbook.from_path(path) as book:
-            tabs = [book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names]
-    except CalamineError as problem:
+        return [partial(workbooks.tab_rows, tab) for tab in workbooks.open_tabs(path)]
+    except ValueError as problem:
         raise SheetError(f"{path} cannot be opened as a workbook: {problem}") from None
-    return [partial(_workbook_rows, tab) for tab in tabs]
 
 
-def _csv_rows(path: Path, separator: str, whole: bool) -> Iterator[list[str]]:
-    rows_read = 0
+def _csv_rows(path: Path, separator: str, limit: int | None) -> Iterator[list[str]]:
+    rows_read, whole = 0, limit is None
     with path.open(encoding="utf-8-sig", newline="") as file:
         try:
-            for row in csv.reader(file, delimiter=separator, skipinitialspace=True, strict=whole):
+            rows = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=whole)
+            for row in islice(_unwrapped(rows, separator), limit):
                 rows_read += 1
                 yield row
         except UnicodeDecodeError:
@@ -214,35 +210,22 @@ def _csv_rows(path: Path, separator: str, whole: bool) -> Iterator[list[str]]:
                 ) from None
 
 
-def _workbook_rows(tab: CalamineSheet, whole: bool) -> Iterator[list[str]]:
-    for row in tab.to_python(skip_empty_area=False, nrows=None if whole else HEADER_WITHIN_ROWS):
-        yield [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row]
+def _unwrapped(rows: Iterator[list[str]], separator: str) -> Iterator[list[str]]:
+    """A spreadsheet that expects another separator saves each line as one quoted cell."""
+    for row in rows:
+        if len(row) == 1 and separator in row[0]:
+            # An answer with a line break goes on in the next row.
+            lines = (separator.join(line) + "\n" for line in chain([row], rows))
+            row = next(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        yield row
 
 
 def _is_blank(row: list[str]) -> bool:
     return not any(map(str.strip, row))
 
 
-def _number(text: str) -> float:
-    text = text.replace("−", "-")
-    if (grouped := _GROUPED.fullmatch(text)) and not _MAYBE_THOUSANDS.fullmatch(text):
-        text = text.replace(grouped[1], "")
-    if not _NUMBER.fullmatch(text):
-        raise ValueError("which is not a number")
-    return float(text.replace(",", "."))
-
-
-def _whole_number(text: str) -> int:
-    if _MAYBE_THOUSANDS.fullmatch(text):
-        raise ValueError("but it should be a whole number with no thousands separator")
-    number = _number(text)
-    if not number.is_integer() or abs(number) > 2**53:
-        raise ValueError("which is not a whole number")
-    return int(number)
-
-
 def _flag(text: str) -> bool:
-    word = re.sub(r"[.,]0+$", "", text.casefold())
+    word = re.sub(r"^([01])[.,]0+$", r"\1", text.casefold())
     if word not in FLAGS:
         raise ValueError("but it should be 1 or 0, or TRUE or FALSE")
     return FLAGS[word]

@@ -28,7 +28,8 @@ from filelock import FileLock, Timeout
 from loanlab.core.errors import LoanlabError
 from loanlab.core.money import to_cents
 from loanlab.core.spreadsheet import guard, unguard
-from loanlab.files.sheets import WORKBOOK_SUFFIXES, Sheet, header_key, read_sheet
+from loanlab.files import workbooks
+from loanlab.files.sheets import Sheet, header_key, read_sheet
 
 COLUMNS = (
     "batch", "recorded_utc", "id", "bonus", "base_pay", "session", "place", "code", "file", "state"
@@ -198,7 +199,7 @@ class Ledger:
 def open_ledger(path: Path) -> Iterator[Ledger]:
     """Hold the ledger alone: two runs at once would both list the same bonuses."""
     path = path.resolve()
-    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+    if path.suffix.lower() in workbooks.SUFFIXES:
         raise LoanlabError(f"the ledger is a CSV file, so it cannot be called {path.name}")
     if not path.parent.is_dir():
         raise LoanlabError(f"there is no folder {path.parent} for the ledger")
