@@ -6,7 +6,6 @@ from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
 from loanlab.core.draws import Stream, generator
 from loanlab.loan.columns import CHART_COUNTS, LOAN_GAME
 from loanlab.loan.crowd import COUNT_NAMES, crowd_size, draw_counts, is_shown
-from loanlab.loan.procedure import standing_of
 from loanlab.loan.rules import MOST_ROUNDS, Action, Scheme, actions_on_offer
 from loanlab.web.applicant import (
     applicant_of,
@@ -14,6 +13,7 @@ from loanlab.web.applicant import (
     record_application,
     record_stop,
     setup_of,
+    transition_for,
 )
 from loanlab.web.facts import loan_facts
 from loanlab.web.fields import add_fields, field
@@ -71,12 +71,8 @@ def play(player: Player) -> None:
 
     rules, _, seed = setup_of(participant)
     rng = generator(seed, Stream.ROUND, participant.id_in_session, player.round_number)
-    outcome = rules.play(
-        applicant.level,
-        player.action == Action.IMPROVE,
-        standing_of(applicant.treatment, applicant.applicant_group),
-        Scheme(applicant.improvement_scheme),
-        rng,
+    outcome = transition_for(participant).sample(
+        applicant.level, player.action == Action.IMPROVE, rng
     )
     level, balance = int(outcome.level), applicant.balance + int(outcome.net_coins)
     player.level, player.approved, player.balance = level, bool(outcome.approved), balance

@@ -1,6 +1,6 @@
 """All that a project's settings.py imports. These names stay, whatever moves behind them."""
 
-from loanlab.core import columns
+from loanlab.core import columns, signs
 from loanlab.core.study import Study
 from loanlab.experiments import EXPERIMENTS
 from loanlab.loan.experiment import LOAN
@@ -18,4 +18,5 @@ DEFAULTS = Study.defaults() | {
 PARTICIPANT_COLUMNS = [
     *(name for experiment in EXPERIMENTS for name in experiment.participant),
     *columns.PARTICIPANT,
+    *signs.COLUMNS,
 ]

@@ -8,6 +8,7 @@ from loanlab.core.declarations import Declarations
 from loanlab.core.design import Design
 from loanlab.core.errors import ConfigError
 from loanlab.core.experiment import Experiment
+from loanlab.core.hypotheses import read_hypotheses
 from loanlab.core.study import Study
 from loanlab.loan.experiment import LOAN
 from loanlab.shortlisting.experiment import SHORTLISTING_EXPERIMENT
@@ -42,7 +43,7 @@ def check_config(config: Config) -> None:
     if "loan_game" in apps and "debrief" in apps and "survey" not in apps:
         raise ConfigError("app_sequence needs survey, whose last page sets the bonus")
     for experiment in experiments_in(config):
-        Design(experiment, config)
+        read_hypotheses(Design(experiment, config))
 
 
 def check_spelling(config_name: str, keys: Iterable[str]) -> None:

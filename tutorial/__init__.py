@@ -8,14 +8,14 @@ from loanlab.loan.columns import TUTORIAL
 from loanlab.loan.quiz import EXAMPLE_COUNTS, EXAMPLE_LEVEL, QuizQuestion, quiz_questions
 from loanlab.loan.rules import Action, score_range
 from loanlab.loan.survey import GENDER
-from loanlab.web.applicant import applicant_of, create_applicant, setup_of
+from loanlab.web.applicant import applicant_of, create_applicant, enter_tutorial, setup_of
 from loanlab.web.ending import app_after_early_exit, end_study
 from loanlab.web.facts import loan_facts
 from loanlab.web.fields import field, text_field, text_problem
 from loanlab.web.page import StudyPage
 from loanlab.web.results import Result, charts_of, result_of
 
-doc = "Persona, instructions, a practice round and the quiz. It is the same in every arm."
+doc = "Persona, instructions, a practice round and the quiz."
 
 
 class C(BaseConstants):
@@ -106,6 +106,11 @@ def mark_quiz(player: Player, answers: dict[str, str]) -> None:
 
 
 class Persona(StudyPage):
+    @staticmethod
+    def is_displayed(player: Player) -> bool:
+        enter_tutorial(player.participant)  # this is oTree's only hook on arrival
+        return True
+
     @staticmethod
     def get_form_fields(player: Player) -> list[str]:
         by_gender = setup_of(player.participant).design.grouping == "gender"

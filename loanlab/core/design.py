@@ -7,7 +7,7 @@ from functools import cached_property
 from math import isfinite, prod
 from typing import Any
 
-from loanlab.core import columns
+from loanlab.core import columns, signs
 from loanlab.core.columns import Column, Columns, answer_to, player_column
 from loanlab.core.config import Config
 from loanlab.core.declarations import Declarations, title_of
@@ -27,8 +27,8 @@ _WHOLE_SESSION = {*Study.model_fields, *Declarations.model_fields} | {
 # What oTree's templates and the tidy files already call something.
 _RESERVED = {
     "batch", "bonus", "constant", "exclusion", "finished", "form", "group", "id", "included",
-    "left_at", "outcome", "participant", "player", "round", "session", "session_code", "step",
-    "steps", "study", "subsession", "test_data", "view",
+    "left_at", "outcome", "participant", "player", "round", "scale_answers", "session",
+    "session_code", "step", "steps", "study", "subsession", "test_data", "view",
 }  # fmt: skip
 
 
@@ -138,11 +138,12 @@ class Design:
 
     def _check_names(self, declared: Declarations) -> None:
         experiment = self.experiment
-        tables = (columns.OTREE_PARTICIPANT, columns.PARTICIPANT, experiment.participant)
+        tables = (columns.OTREE_PARTICIPANT, columns.PARTICIPANT, signs.COLUMNS, signs.SIGNS)
         taken = _RESERVED.union(
             experiment.reserved,
             experiment.defaults(),
             (scale.name for scale in experiment.scales),
+            experiment.participant,
             *tables,
             *experiment.players.values(),
         )

@@ -52,8 +52,8 @@ class Transition:
     @cached_property
     def _gains(self) -> dict[int, Floats]:
         """For each gain in level from the worst to the best, the chance of at least that gain."""
-        level, next_level = np.indices(self.moves.shape[1:])
-        gain = next_level - level
+        levels = np.arange(len(self.approval))
+        gain = levels[None, :] - levels[:, None]
         possible = gain[self.moves.any(axis=0)]
         return {
             least: (self.moves * (gain >= least)).sum(axis=-1)

@@ -45,13 +45,6 @@ class Shortlisting(Keys):
     task_file: str = ""
     """A CSV file or workbook of your own tasks. Left empty, the built-in 22 are used."""
 
-    def assign(self, seed: int, position: int) -> str:
-        """Whom ARA favours for the `position`-th arrival, counted from 0, by permuted pairs."""
-        if self.favored_gender != "counterbalanced":
-            return self.favored_gender
-        pair, place = divmod(position, len(GENDERS))
-        return str(generator(seed, Stream.ASSIGNMENT, 0, pair).permutation(GENDERS)[place])
-
 
 class Task(NamedTuple):
     """One shortlist. The parity difference is the gap between the two genders' rates."""

@@ -4,15 +4,20 @@ import time
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from otree.models import Participant, Session
+import numpy as np
+from otree.models import Participant
 
 from loanlab.core.draws import Stream, generator
 from loanlab.loan.persona import AVATARS, draw_persona
-from loanlab.loan.procedure import OUTSIDE_STRATUM, Procedure, read_playable
-from loanlab.loan.rules import TOP_LEVEL, Rules, score_range
+from loanlab.loan.procedure import OUTSIDE_STRATUM, STRATA, Procedure, read_playable, standing_of
+from loanlab.loan.rules import TOP_LEVEL, Rules, Scheme, score_range
+from loanlab.loan.transition import Transition
+from loanlab.web import cells
 
 
 class Setup(NamedTuple):
+    """What holds in one participant's cell."""
+
     rules: Rules
     design: Procedure
     seed: int
@@ -49,14 +54,14 @@ class Applicant(NamedTuple):
         return self.applicant_group.capitalize()
 
 
-@lru_cache(maxsize=256)
-def _setup(session_code: str) -> Setup:
-    config = Session.objects_get(code=session_code).config
+@lru_cache(maxsize=4096)
+def _setup(session_code: str, *cell: tuple[str, Any]) -> Setup:
+    config = cells.session_design(session_code).config_of(dict(cell))
     return Setup(*read_playable(config), seed=int(config["seed"]))
 
 
 def setup_of(participant: Participant) -> Setup:
-    return _setup(participant._session_code)
+    return _setup(participant._session_code, *cells.cell_of(participant).items())
 
 
 def applicant_of(participant: Participant) -> Applicant:
@@ -65,41 +70,73 @@ def applicant_of(participant: Participant) -> Applicant:
     return Applicant(**{name: stored[name] for name in Applicant._fields if name in stored})
 
 
+_transition = lru_cache(maxsize=4096)(Rules.transition)
+
+
+def transition_for(participant: Participant) -> Transition:
+    applicant = applicant_of(participant)
+    standing = standing_of(applicant.treatment, applicant.applicant_group)
+    return _transition(setup_of(participant).rules, standing, Scheme(applicant.improvement_scheme))
+
+
+def enter_tutorial(participant: Participant) -> None:
+    """Assign what the tutorial shows, unless the group must wait for the participant's gender."""
+    rules, procedure, _ = setup_of(participant)
+    if procedure.grouping != "gender":
+        persona = draw_persona(rules, procedure.groups, _persona_luck(participant))
+        _assign_early(participant, persona.applicant_group)
+
+
 def create_applicant(
     participant: Participant, nickname: str, avatar: str, gender: str | None = None
 ) -> None:
-    rules, design, seed = setup_of(participant)
-    rng = generator(seed, Stream.PERSONA, participant.id_in_session)
-    persona = draw_persona(rules, design.groups, rng)
-    if gender in design.groups:
+    procedure = setup_of(participant).design
+    is_outside = procedure.grouping == "gender" and gender not in procedure.groups
+    enter_tutorial(participant)
+    _assign_early(participant, OUTSIDE_STRATUM if is_outside else str(gender))
+    rules = setup_of(participant).rules
+    persona = draw_persona(rules, procedure.groups, _persona_luck(participant))
+    if gender in procedure.groups:
         persona = persona._replace(applicant_group=str(gender))
     participant.vars.update(
         persona._asdict(),
         nickname=nickname,
         avatar=avatar,
-        outside_groups=design.grouping == "gender" and gender not in design.groups,
+        outside_groups=is_outside,
         level=persona.start_level,
         balance=rules.start_coins,
         last_round=rules.max_rounds,
     )
 
 
+def _persona_luck(participant: Participant) -> np.random.Generator:
+    return generator(cells.seed_for(participant), Stream.PERSONA, participant.id_in_session)
+
+
+def _assign_early(participant: Participant, stratum: str) -> None:
+    factors = cells.design_for(participant).factors
+    if any(f.is_early and f.stored_as not in participant._vars for f in factors):
+        arrivals = participant.session.vars.setdefault("early_arrivals", {})
+        position = cells.next_position(arrivals, stratum)
+        cells.assign_stage(participant, True, STRATA.index(stratum), position)
+
+
 def enter_game(participant: Participant) -> Applicant:
-    """Assign the arm, the first time only. Without a tutorial, make the persona too."""
+    """Assign the rest of the cell, once only. Without a tutorial, make the persona too."""
     if "level" not in participant._vars:
         create_applicant(participant, nickname="Guest", avatar=AVATARS[0])
     applicant = applicant_of(participant)
-    if applicant.treatment:
+    if "assignment_position" in participant._vars:
         return applicant
-    _, design, seed = setup_of(participant)
     stratum = OUTSIDE_STRATUM if applicant.outside_groups else applicant.applicant_group
+    early = cells.early_cell_number(participant)
     arrivals = participant.session.vars.setdefault("arrivals", {})
-    position = arrivals.get(stratum, 0)
-    arrivals[stratum] = position + 1
-    arm = design.assign(seed, stratum, position)
+    position = cells.next_position(arrivals, f"{stratum} {early}" if early else stratum)
+    cells.assign_stage(participant, False, early * len(STRATA) + STRATA.index(stratum), position)
+    procedure = setup_of(participant).design
     participant.vars.update(
-        treatment=arm.treatment.value,
-        improvement_scheme=arm.scheme.value,
+        treatment=procedure.treatment,
+        improvement_scheme=procedure.improvement,
         assignment_position=position,
         round_reached_at=time.time(),
     )

@@ -10,10 +10,10 @@ from otree.models import Participant, Session
 
 from loanlab.shortlisting.task_table import read_tasks
 from loanlab.shortlisting.tasks import Shortlisting, Task, tasks_for
+from loanlab.web import cells
 
 
-class Setup(NamedTuple):
-    design: Shortlisting
+class RaterSetup(NamedTuple):
     tasks: tuple[Task, ...]
     seed: int
 
@@ -26,28 +26,26 @@ def store_tasks(session: Session) -> None:
 
 
 @lru_cache(maxsize=256)
-def _setup(session_code: str) -> Setup:
+def _setup(session_code: str) -> RaterSetup:
     session = Session.objects_get(code=session_code)
     tasks = tuple(Task(**stored) for stored in session._vars["tasks"])
-    return Setup(Shortlisting.from_config(session.config), tasks, int(session.config["seed"]))
+    return RaterSetup(tasks, int(session.config["seed"]))
 
 
-def setup_of(participant: Participant) -> Setup:
+def setup_of(participant: Participant) -> RaterSetup:
     return _setup(participant._session_code)
 
 
 def start_tasks(participant: Participant) -> None:
     """Assign the favoured gender. Those who left before this unbalance nothing."""
-    design, _, seed = setup_of(participant)
-    position = participant.session.vars.get("recruiters", 0)
-    participant.session.vars["recruiters"] = position + 1
-    participant.vars.update(
-        favored_gender=design.assign(seed, position), task_reached_at=time.time()
-    )
+    position = cells.next_position(participant.session.vars, "recruiters")
+    cells.assign_stage(participant, False, 0, position)
+    favored = Shortlisting.from_config(cells.config_of(participant)).favored_gender
+    participant.vars.update(favored_gender=favored, task_reached_at=time.time())
 
 
 def task_of(participant: Participant, round_number: int) -> Task:
-    _, tasks, seed = setup_of(participant)
+    tasks, seed = setup_of(participant)
     favored = participant._vars["favored_gender"]
     return tasks_for(tasks, favored, seed, participant.id_in_session)[round_number - 1]
 

@@ -14,6 +14,10 @@ from otree.database import db
 from otree.models import Participant, Session
 from sqlalchemy import Boolean, Float, Integer, cast, func, select
 
+from loanlab.core.columns import player_column
+from loanlab.core.design import SCALES_APP, Design
+from loanlab.experiments import experiments_in
+from loanlab.web.cells import SCALE_ANSWERS, session_design
 from loanlab.web.corrections.patching import replace
 
 STORED_AS = {("player", "role"): "_role", ("player", "payoff"): "_payoff"}
@@ -37,12 +41,14 @@ def _rows(session_code: str | None) -> Rows:
         yield []
         return
     apps = [_app_columns(app, sessions) for app in export._get_best_app_order(sessions)]
-    for parts in zip(_participant_columns(sessions), *apps, strict=True):
+    for parts in zip(_participant_columns(sessions), *apps, _scale_columns(sessions), strict=True):
         yield list(chain.from_iterable(parts))
 
 
 def _participant_columns(sessions: list[Session]) -> Rows:
-    fields, own_fields = export.get_fields_for_csv(Participant), settings.PARTICIPANT_FIELDS
+    fields = export.get_fields_for_csv(Participant)
+    factors = [f.stored_as for design in _designs(sessions) for f in design.factors]
+    own_fields = list(dict.fromkeys([*settings.PARTICIPANT_FIELDS, *factors]))
     session_header, session_cells = _session_columns(sessions)
     yield [f"participant.{name}" for name in (*fields, *own_fields)] + session_header
 
@@ -96,6 +102,19 @@ def _app_columns(app: str, sessions: list[Session]) -> Rows:
                 values[at] = _cell(values[at])
             row += values
         yield row + [None] * (len(header) - len(row))
+
+
+def _scale_columns(sessions: list[Session]) -> Rows:
+    """The items of the declared scales, as if they were fields of the survey."""
+    scales = [scale for design in _designs(sessions) for scale in design.scales]
+    names = list(dict.fromkeys(item.name for scale in scales for item in scale.items))
+    yield [player_column(SCALES_APP, name) for name in names]
+    for (variables,) in _stream(select([Participant._vars]), sessions):
+        yield list(map(variables.get(SCALE_ANSWERS, {}).get, names))
+
+
+def _designs(sessions: list[Session]) -> list[Design]:
+    return [session_design(s.code) for s in sessions if experiments_in(s.config)]
 
 
 def _stream(query: Any, sessions: list[Session], *then_by: Any) -> Iterator[Any]:
