@@ -12,6 +12,7 @@ from loanlab.reporting.figures import (
     save_figure,
     styled,
 )
+from loanlab.reporting.numbers import counted, number, p_in_words, p_value, span
 from loanlab.reporting.report import Block, Bullets, Chart, Note, Section, Table, write_report
 from loanlab.reporting.tables import write_csv
 
@@ -28,9 +29,14 @@ __all__ = [
     "Note",
     "Section",
     "Table",
+    "counted",
     "legend_above",
     "new_figure",
+    "number",
+    "p_in_words",
+    "p_value",
     "save_figure",
+    "span",
     "styled",
     "write_csv",
     "write_report",

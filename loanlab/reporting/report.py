@@ -11,6 +11,8 @@ import jinja2
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
+from loanlab.reporting.numbers import MISSING, number
+
 
 @dataclass(frozen=True)
 class Table:
@@ -104,10 +106,10 @@ def _format_cell(cell: Any, spec: str | None) -> str:
     if isinstance(cell, str):
         return cell
     if pd.isna(cell):
-        return "–"
+        return MISSING
     if isinstance(cell, bool):
         return "Yes" if cell else "No"
     if isinstance(cell, int | float):
         default = "," if isinstance(cell, int) else "z,.2f"
-        return format(cell, spec or default).replace("-", "−")
+        return number(cell, spec or default)
     return str(cell)
