@@ -2,12 +2,18 @@
 
 import re
 from enum import StrEnum
-from typing import Annotated, Literal
+from functools import cache
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, field_validator
+from babel import Locale, UnknownLocaleError, localedata
+from babel.numbers import is_currency
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from loanlab.core.config import Keys
-from loanlab.core.money import to_cents
+from loanlab.core.money import Money
+
+# More than this is a slip of the hand, though not in yen or forints.
+_HIGHEST_FEE = dict.fromkeys(("USD", "GBP", "EUR", "CHF", "CAD", "AUD"), 1000)
 
 
 class Ending(StrEnum):
@@ -27,6 +33,40 @@ def _is_a_code(code: str) -> str:
 Code = Annotated[str, Field(coerce_numbers_to_str=True), AfterValidator(_is_a_code)]
 
 
+@cache
+def _is_a_currency(code: str) -> str:
+    if not is_currency(code.strip().upper()):
+        raise ValueError("it should be a currency's three letters, such as USD, GBP or EUR")
+    return code.strip().upper()
+
+
+@cache
+def _is_a_language(code: str) -> str:
+    try:
+        return str(Locale.parse(code.strip().replace("-", "_")))
+    except (ValueError, UnknownLocaleError):
+        raise ValueError("it should be a language's code, such as en, de or pt_BR") from None
+
+
+@cache
+def _is_a_country(code: str) -> str:
+    code = code.strip().upper()
+    if not (code.isalpha() and code in Locale("en").territories):
+        raise ValueError("it should be a country's two letters, such as US, GB or DE")
+    return code
+
+
+def _is_a_prolific_id(text: str) -> str:
+    if not re.fullmatch(r"([0-9a-f]{24})?", text.strip().lower()):
+        raise ValueError("it should be the 24 letters and digits that end the project's address")
+    return text.strip().lower()
+
+
+@cache
+def _locale(language: str, country: str) -> str:
+    return f"{language}_{country}" if localedata.exists(f"{language}_{country}") else language
+
+
 class Study(Keys):
     """The keys that every session config has."""
 
@@ -38,8 +78,14 @@ class Study(Keys):
     """The number of the ethics approval."""
     expected_minutes: int = Field(default=27, ge=1, le=600)
     """How long the consent page says that the study takes."""
-    participation_fee: float = Field(default=2.0, ge=0, le=1000)
-    """Base pay in dollars."""
+    participation_fee: float = Field(default=2.0, ge=0, le=1_000_000)
+    """Base pay, in `currency`."""
+    currency: Annotated[str, AfterValidator(_is_a_currency)] = "USD"
+    """The currency of every amount, such as `GBP`. Prolific takes only `USD` and `GBP`."""
+    language: Annotated[str, AfterValidator(_is_a_language)] = "en"
+    """The language of the participants' pages, such as `de`."""
+    country: Annotated[str, AfterValidator(_is_a_country)] = "US"
+    """Where participants live, such as `GB`. It sets the platform's filter."""
     platform: Literal["link", "prolific", "mturk"] = "link"
     """Where participants come from: `link`, `prolific` or `mturk`."""
     seed: str = ""
@@ -50,6 +96,8 @@ class Study(Keys):
     """A pilot is paid like any session, but never pooled with the main run."""
     recaptcha_threshold: float = Field(default=0.5, ge=0, le=1)
     """A reCAPTCHA score below this is flagged as `failed`."""
+    prolific_project: Annotated[str, AfterValidator(_is_a_prolific_id)] = ""
+    """The ID of the Prolific project that gets the draft. Its workspace must be in `currency`."""
     prolific_code_finished: Code = ""
     """The completion code of those who finish."""
     prolific_code_withdrew: Code = ""
@@ -75,6 +123,26 @@ class Study(Keys):
             raise ValueError("it should be a whole number from 0 up, or empty for a random one")
         return digits
 
+    @model_validator(mode="after")
+    def _has_a_likely_fee(self) -> Self:
+        highest = _HIGHEST_FEE.get(self.currency)
+        if highest and self.participation_fee > highest:
+            raise ValueError(
+                f"participation_fee cannot be {self.participation_fee:g}: "
+                f"it should be at most {highest} in {self.currency}"
+            )
+        return self
+
+    @property
+    def money(self) -> Money:
+        """For the researcher, who reads amounts in English."""
+        return Money(self.currency)
+
+    @property
+    def local_money(self) -> Money:
+        """For participants, who read amounts as their language and country write them."""
+        return Money(self.currency, _locale(self.language, self.country))
+
     @property
     def placeholders(self) -> list[str]:
         """The consent page's details that are empty or still in square brackets."""
@@ -84,4 +152,5 @@ class Study(Keys):
     def base_pay_cents(self, ending: Ending | None) -> int:
         """Leaving and declining are unpaid. So is failing the quiz on Prolific: it is a return."""
         paid_for_quiz = ending == Ending.FAILED_QUIZ and self.platform != "prolific"
-        return to_cents(self.participation_fee) if ending == Ending.FINISHED or paid_for_quiz else 0
+        is_paid = ending == Ending.FINISHED or paid_for_quiz
+        return self.money.payable_cents(self.participation_fee) if is_paid else 0

@@ -55,7 +55,8 @@ _HANDLING = {
 
 
 def exit_for(ending: Ending, withdrawn: bool) -> Exit:
-    return Exit.WITHDREW if withdrawn else Exit(ending)
+    """Withdrawing changes no pay, so only a finisher gets the code that approves."""
+    return Exit.WITHDREW if withdrawn and ending == Ending.FINISHED else Exit(ending)
 
 
 def possible_exits(config: Config) -> list[Exit]:
