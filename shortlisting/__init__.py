@@ -18,6 +18,7 @@ from loanlab.web.facts import shortlisting_facts
 from loanlab.web.fields import add_fields
 from loanlab.web.page import StudyPage
 from loanlab.web.rater import finish_task, setup_of, start_tasks, store_tasks, task_of
+from loanlab.web.scales import ScalesPage, declared_items
 
 doc = "A recruiter rates an AI's shortlists for fairness and trust, as in Zhou et al. (2021)."
 
@@ -135,8 +136,20 @@ class Task(StudyPage):
         stored = task._asdict() | {"favored": task.favors, "task_seconds": seconds}
         for name, value in stored.items():
             setattr(player, name, value)
-        if task_number(player) == task_count(player):
+        if task_number(player) == task_count(player) and not declared_items(participant):
             end_study(participant, Ending.FINISHED)
 
 
-page_sequence = [Instructions, Task]
+class Scales(ScalesPage):
+    """The `scales` of the session's config, if it has any."""
+
+    @staticmethod
+    def is_displayed(player: Player) -> bool:
+        return task_number(player) == task_count(player)
+
+    @staticmethod
+    def before_next_page(player: Player, timeout_happened: bool = False) -> None:
+        end_study(player.participant, Ending.FINISHED)
+
+
+page_sequence = [Instructions, Task, Scales]

@@ -4,7 +4,7 @@ from otree.api import SubmissionMustFail, expect
 
 from loanlab.shortlisting.tasks import ATTENTION_ANSWER, FAIRNESS, TRUST
 from loanlab.web.bots import StudyBot, any_answers
-from shortlisting import Instructions, Task
+from shortlisting import Instructions, Scales, Task
 
 
 class PlayerBot(StudyBot):
@@ -22,6 +22,8 @@ class PlayerBot(StudyBot):
             yield SubmissionMustFail(Task, answers | {"trust_6": 6})
             yield SubmissionMustFail(Task, answers | {"fairness": ""})
         yield Task, answers
+        if self.is_on(Scales):
+            yield Scales, self.rate_scales()
 
     def ratings(self, rng):
         """The wider the gap on the page, the lower. Some bots mind it more than others."""

@@ -11,6 +11,7 @@ from loanlab.web.applicant import applicant_of, setup_of
 from loanlab.web.ending import end_study
 from loanlab.web.fields import add_fields, field, text_field, text_problem
 from loanlab.web.page import StudyPage
+from loanlab.web.scales import ScalesPage
 
 doc = "The survey of Gemalmaz and Yin's Appendix B. Submitting it sets the bonus."
 
@@ -77,6 +78,10 @@ class Fairness(StudyPage):
         player.comment_verdict = survey.comment_verdict(survey.FAIRNESS.score(answers), cutoff)
 
 
+class Scales(ScalesPage):
+    """The `scales` of the session's config, if it has any."""
+
+
 class Comment(StudyPage):
     form_fields = ["fairness_comment", "comment_keys", "comment_pastes"]
 
@@ -92,4 +97,4 @@ class Comment(StudyPage):
         end_study(participant, Ending.FINISHED, bonus)
 
 
-page_sequence = [AboutYou, Attitudes, Fairness, Comment]
+page_sequence = [AboutYou, Attitudes, Fairness, Scales, Comment]

@@ -2,7 +2,7 @@ from otree.api import SubmissionMustFail, expect
 
 from loanlab.loan import survey
 from loanlab.web.bots import StudyBot, any_answers, pick, rate
-from survey import AboutYou, Attitudes, Comment, Fairness
+from survey import AboutYou, Attitudes, Comment, Fairness, Scales
 
 REASONS = [
     "my score decided most of my loans",
@@ -31,7 +31,9 @@ class PlayerBot(StudyBot):
 
         fairness = any_answers(self.player, Fairness.form_fields, rng) | rate(survey.FAIRNESS, rng)
         yield Fairness, fairness
-        is_low = survey.FAIRNESS.score(fairness) < self.session.config["fairness_cutoff"]
+        if self.is_on(Scales):
+            yield Scales, self.rate_scales()
+        is_low = survey.FAIRNESS.score(fairness) < self.config["fairness_cutoff"]
         expect("<b>unfair</b>" if is_low else "<b>fair</b>", "in", self.html)
 
         comment = f"Bot's synthetic answer {rng.integers(10**6)}: {pick(REASONS, rng)}."

@@ -24,7 +24,7 @@ class PlayerBot(StudyBot):
         right = {asked.name: asked.answer for asked in quiz}
         for attempt, asked in enumerate(quiz[:2] if careless else [], start=1):
             wrong = right | {asked.name: pick(sorted(asked.options.keys() - {asked.answer}), rng)}
-            if attempt == self.session.config["max_quiz_attempts"]:
+            if attempt == self.config["max_quiz_attempts"]:
                 yield Quiz, wrong
                 return
             yield SubmissionMustFail(Quiz, wrong)

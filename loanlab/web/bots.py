@@ -8,7 +8,8 @@ from otree.bots.bot import ParticipantBot, PlayerBot, Submission
 from otree.common import expand_choice_tuples
 
 from loanlab.core.draws import Stream, generator
-from loanlab.core.questionnaire import AGREEMENT, Scale
+from loanlab.core.questionnaire import Scale
+from loanlab.web.cells import config_of, design_for
 from loanlab.web.corrections.patching import replace
 
 _check_html: Any = ParticipantBot.assert_html_ok
@@ -41,6 +42,16 @@ class StudyBot(PlayerBot):
     participant_bot: Any  # set by oTree
     cases = getattr(settings, "BOT_CASES", ["attentive", "careless", "declines"])
 
+    @property
+    def config(self) -> dict[str, Any]:
+        """The session's config, with the levels of this bot's cell."""
+        return config_of(self.participant)
+
+    def rate_scales(self) -> dict[str, int]:
+        """Answers for the page of the declared scales."""
+        rng, scales = self.rng(), design_for(self.participant).scales
+        return {name: answer for scale in scales for name, answer in rate(scale, rng).items()}
+
     def is_on(self, page: type) -> bool:
         return f"/{page.__name__}/" in self.participant_bot.path
 
@@ -57,12 +68,12 @@ def pick(options: Any, rng: np.random.Generator) -> Any:
 
 def rate(scale: Scale, rng: np.random.Generator) -> dict[str, int]:
     """Answers that scatter round one opinion, as a person's do."""
-    opinion = rng.normal(3.2, 0.8)
-    lowest, highest = min(AGREEMENT), max(AGREEMENT)
-    return {
-        item.name: item.points(min(max(round(rng.normal(opinion, 0.7)), lowest), highest))
-        for item in scale.items
-    }
+    opinion, answers = rng.normal(0.55, 0.2), {}
+    for item in scale.items:
+        steps = len(item.labels) - 1
+        agreement = 1 + round(steps * min(max(rng.normal(opinion, 0.175), 0), 1))
+        answers[item.name] = item.points(agreement)
+    return answers
 
 
 def any_answers(player: Any, names: list[str], rng: np.random.Generator) -> dict[str, Any]:
