@@ -15,6 +15,8 @@ from starlette.responses import RedirectResponse, Response
 from loanlab.core.study import Ending
 from loanlab.loan.pay import format_coins
 from loanlab.web import resending
+from loanlab.web.cells import own_keys
+from loanlab.web.corrections.page_order import place_in_app
 from loanlab.web.ending import ending_of
 from loanlab.web.screening import record_signs
 from loanlab.web.wording import record_wording
@@ -81,9 +83,12 @@ class StudyPage(Page):
         return response
 
     def render_page(self, context: dict[str, Any]) -> Any:
-        apps = self.session.config["app_sequence"]
-        context["steps"] = [STEP_NAMES.get(app, app.capitalize()) for app in apps]
-        context["step"] = apps.index(self._lookup.app_name) + 1
+        context = own_keys(self.participant) | context
+        app, apps = self._lookup.app_name, self.session.config["app_sequence"]
+        place = place_in_app(self.session, app, type(self).__name__)
+        context["page_number"], context["page_count"] = place
+        context["steps"] = [STEP_NAMES.get(name, name.capitalize()) for name in apps]
+        context["step"] = apps.index(app) + 1
         context["step_name"] = context["steps"][context["step"] - 1]
         context["has_left_early"] = ending_of(self.participant) not in (None, Ending.FINISHED)
         context["was_already_answered"] = resending.take_notice(self.participant)

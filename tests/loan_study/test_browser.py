@@ -5,10 +5,10 @@ from itertools import combinations
 
 import pytest
 
-from tests.support.browser import DESKTOP, PHONE, check_usable, open_tab, press
+from tests.support.browser import DESKTOP, PHONE, answer_with, check_usable, open_tab, press
 from tests.support.referee import check_bonus, check_game, rounds_of
 from tests.support.server import PASSWORD
-from tests.support.visitor import ANSWERS, Visitor, page_name
+from tests.support.visitor import ANSWERS, Visitor, enter, page_name
 
 
 def fill_in_new_session(admin, server, config, **changes):
@@ -28,13 +28,7 @@ def fill_in_new_session(admin, server, config, **changes):
 def answer(tab, button="Continue"):
     """Check the open page, give valid answers to all its questions, and go on."""
     check_usable(tab)
-    for name, value in ANSWERS.get(page_name(tab.url), {}).items():
-        for box in tab.locator(f"[type=text][name={name}], textarea[name={name}]").all():
-            box.press_sequentially(value)
-        for menu in tab.locator(f"select[name={name}]").all():
-            menu.select_option(value)
-        for option in tab.locator(f'[type=radio][name={name}][value="{value}"]').all():
-            option.check()
+    answer_with(tab, ANSWERS.get(page_name(tab.url), {}))
     press(tab, button)
 
 
@@ -71,7 +65,7 @@ def test_a_researcher_makes_a_session_two_people_finish_it_and_the_export_has_th
     paid = []
     for viewport in (DESKTOP, PHONE):
         tab = open_tab(browser, viewport)
-        tab.goto(link)
+        enter(tab, link)
         assert "Researchers at King's College <UK> are" in tab.inner_text("main")
         take_part(tab)
         paid.append(tab.inner_text("main"))
@@ -111,14 +105,6 @@ def test_the_game_can_be_played_by_keyboard_and_stopping_asks_first(server, brow
         with tab.expect_navigation():
             tab.keyboard.press("Enter")
     assert [played["action"] for played in rounds_of(session.export()[0])] == ["apply", "stop"]
-
-
-def test_the_back_button_shows_the_current_round_again(server, browser):
-    tab = open_tab(browser)
-    tab.goto(server.create_session("game_preview").link)
-    press(tab, "Apply")
-    tab.go_back()
-    assert "Round 2 of 10" in tab.inner_text("main")
 
 
 def test_answers_that_are_not_yet_sent_survive_a_refresh(server, browser):

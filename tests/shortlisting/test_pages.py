@@ -8,9 +8,9 @@ from loanlab.project import session_config
 from loanlab.shortlisting.tasks import RATINGS
 from tests.support.browser import DESKTOP, PHONE, check_usable, open_tab, press
 from tests.support.shortlisting import task_file
-from tests.support.visitor import Visitor
+from tests.support.visitor import Visitor, enter
 
-ANSWERS = {item.name: 4 for item in RATINGS} | {"attention_check": 2}
+ANSWERS = {item.name: 4 for item in RATINGS} | {"attention_check": 2, "attention_check_2": 5}
 DESCRIBED = re.compile(r"Of (\d+) (\w+) applicants, ARA shortlisted (\d+)")
 TWO_TASKS = ("0,10,20,5,10", "0.5,100,12,75,3")
 
@@ -28,7 +28,7 @@ def test_a_participant_finishes_in_chromium_and_what_they_saw_is_stored(
     own_tasks = "" if last == 24 else str(task_file(tmp_path / "tasks.csv", *TWO_TASKS))
     session = server.create_session("shortlisting", 1, task_file=own_tasks)
     tab = open_tab(browser, viewport)
-    tab.goto(session.link)
+    enter(tab, session.link)
     press(tab, "I agree")
     check_usable(tab)
     press(tab, "Start the practice")
