@@ -16,6 +16,7 @@ from otree.models import Participant, Session
 from otree.session import SESSION_CONFIGS_DICT, CreateSessionInvalidArgs, SessionConfigError
 
 from loanlab.core.errors import LoanlabError
+from loanlab.web.corrections import page_order
 from loanlab.web.corrections.patching import replace
 from loanlab.web.corrections.transactions import atomic
 
@@ -60,6 +61,7 @@ def _add_places_then_run_hooks(session: Session, progress_message_fxn: Any) -> N
     places = db._db.info["places"]
     if places and places > session.num_participants:
         _add_places(session, places)
+    page_order.count_pages(session)
     _run_hooks(session, progress_message_fxn)
 
 
