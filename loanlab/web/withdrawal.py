@@ -4,7 +4,7 @@ from typing import Any
 
 from otree import settings
 from otree.common import get_models_module
-from otree.database import ExtraModel, db
+from otree.database import db
 from otree.models import BasePlayer, Participant
 from otree.models_concrete import PageTimeBatch
 
@@ -69,7 +69,8 @@ def kept_vars(config: Config) -> set[str]:
 
 def _delete_rows_linked_to(owner: Any) -> None:
     """An app can also keep answers in tables of its own, as oTree's `ExtraModel`."""
-    for model in ExtraModel.__subclasses__():
-        for link in model.__table__.foreign_keys:
+    own_tables = (t for t in owner.metadata.tables.values() if "id_in_group" not in t.columns)
+    for table in own_tables:
+        for link in table.foreign_keys:
             if link.references(owner.__table__):
-                db.query(model).filter(link.parent == owner.id).delete(synchronize_session=False)
+                db._db.execute(table.delete(link.parent == owner.id))
