@@ -1,33 +1,41 @@
+// Show a list one tip at a time, and light up what each tip is about.
 "use strict";
 
-// Show a list one step at a time, and light up what each step is about.
-function startTour(tour) {
-  const steps = all("li", tour);
-  const controls = document.createElement("li");
-  controls.className = "tour-controls";
-  controls.innerHTML = `<button type="button" class="button quiet">Back</button>
-    <button type="button" class="button">Next tip</button><span class="note"></span>`;
+for (const tour of document.querySelectorAll("[data-tour]")) {
+  const controls = tour.querySelector(".tour-controls");
+  const tips = [...tour.children].filter((item) => item !== controls);
   const [back, next, counter] = controls.children;
   const onward = document.querySelector(".buttons .button");
   let current = 0;
+  let pointedAt = [];
 
-  function show(index) {
-    current = index;
-    steps.forEach((step, number) => (step.hidden = number !== index));
-    all(".pointed-at").forEach((element) => element.classList.remove("pointed-at"));
-    all(steps[index].dataset.pointsAt).forEach((element) => element.classList.add("pointed-at"));
-    counter.textContent = `${index + 1} of ${steps.length}`;
-    back.disabled = index === 0;
-    next.disabled = index === steps.length - 1;
-    onward.classList.toggle("quiet", !next.disabled);
-    if (document.activeElement.disabled) (next.disabled ? back : next).focus();
-  }
+  const show = (index) => {
+    current = Math.max(0, Math.min(index, tips.length - 1));
+    const isLast = current === tips.length - 1;
+    tips.forEach((tip) => (tip.hidden = tip !== tips[current]));
+    pointedAt.forEach((element) => element.classList.remove("pointed-at"));
+    const selector = tips[current].dataset.pointsAt;
+    pointedAt = selector ? [...tour.closest("[data-toured]").querySelectorAll(selector)] : [];
+    pointedAt.forEach((element) => element.classList.add("pointed-at"));
+    counter.textContent = `${current + 1} / ${tips.length}`;
+    // A button that is really disabled would drop the keyboard's place.
+    back.setAttribute("aria-disabled", current === 0);
+    next.setAttribute("aria-disabled", isLast);
+    onward.classList.toggle("quiet", !isLast);
+  };
 
-  back.onclick = () => show(current - 1);
-  next.onclick = () => show(current + 1);
+  const goTo = (index) => {
+    show(index);
+    if (!pointedAt.length) return;
+    const target = pointedAt[0].closest(".chart") ?? pointedAt[0];
+    if (tour.classList.contains("pinned")) target.style.scrollMarginTop = `${tour.offsetHeight + 8}px`;
+    target.scrollIntoView({ block: "nearest" });
+  };
+
+  back.onclick = () => goTo(current - 1);
+  next.onclick = () => goTo(current + 1);
   tour.setAttribute("aria-live", "polite");
-  tour.append(controls);
+  tour.classList.add("running");
+  controls.hidden = false;
   show(0);
 }
-
-all("[data-tour]").forEach(startTour);

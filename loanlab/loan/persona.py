@@ -4,18 +4,30 @@ from typing import NamedTuple
 
 import numpy as np
 
+from loanlab.core.language import N_
 from loanlab.loan.rules import Rules
 
 HOMES = ("rent", "own")
 BUSINESSES = (
-    "Software and IT",
-    "Advertising and marketing",
-    "Food and accommodation",
-    "Healthcare",
-    "Construction",
+    N_("Software and IT"),
+    N_("Advertising and marketing"),
+    N_("Food and accommodation"),
+    N_("Healthcare"),
+    N_("Construction"),
 )
 # Animals, so that no avatar suggests a gender or a race.
-AVATARS = ("fox", "owl", "bear", "cat", "panda", "frog")
+AVATARS = (N_("fox"), N_("owl"), N_("bear"), N_("cat"), N_("panda"), N_("frog"))
+# Each group, as a sentence and as the profile name it.
+GROUP_WORDS = (
+    N_("red"), N_("blue"), N_("male"), N_("female"),
+    N_("Red"), N_("Blue"), N_("Male"), N_("Female"),
+)  # fmt: skip
+GROUP_TITLES = {
+    "red": N_("Red applicants"),
+    "blue": N_("Blue applicants"),
+    "male": N_("Male applicants"),
+    "female": N_("Female applicants"),
+}
 
 
 class Persona(NamedTuple):

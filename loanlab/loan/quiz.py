@@ -1,12 +1,14 @@
 """The tutorial's example charts, and the five questions that must be right before the game."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 
+from loanlab.core.language import _, format_share, ngettext
 from loanlab.core.questionnaire import Question
 from loanlab.loan.pay import format_coins
 from loanlab.loan.procedure import Procedure
-from loanlab.loan.rules import Rules, lowest_score, score_range
+from loanlab.loan.rules import Rules, Scheme, lowest_score, score_range
 
 EXAMPLE_LEVEL = 5
 # Made up, so that they give away no real rate, and with the same shares in both groups.
@@ -32,95 +34,115 @@ def _ask(name: str, text: str, right: str, wrong: list[str], place: int, hint: s
     return QuizQuestion(name, text, options, ascii_lowercase[labels.index(right)], hint)
 
 
-def teaches_improvement(rules: Rules, design: Procedure) -> bool:
-    return design.offers_improvement and rules.max_rounds > 1
+def teaches_improvement(rules: Rules, procedure: Procedure) -> bool:
+    return procedure.offers_improvement and rules.max_rounds > 1
 
 
-def quiz_questions(rules: Rules, design: Procedure) -> tuple[QuizQuestion, ...]:
-    cost = _improving(rules, design) if teaches_improvement(rules, design) else _applying(rules)
-    return _denial(rules), _required(rules), cost, _overview(rules, design), _closeup(design)
+def quiz_questions(
+    rules: Rules, procedure: Procedure, other_games: Sequence[tuple[Rules, Procedure]] = ()
+) -> tuple[QuizQuestion, ...]:
+    """`other_games` are those that the person may be given instead, after the quiz."""
+    if teaches_improvement(rules, procedure):
+        games = [(rules, procedure), *other_games]
+        cost = _improving(rules, may_be_certain=any(_never_fails(*game) for game in games))
+    else:
+        cost = _applying(rules)
+    return _denial(rules), _required(rules), cost, _overview(rules, procedure), _closeup(procedure)
+
+
+def _never_fails(rules: Rules, procedure: Procedure) -> bool:
+    # The two slopes that "random" stands for have the same worst chance.
+    scheme = Scheme(procedure.improvement.replace("random", Scheme.EASY_TO_HARD))
+    return bool(rules.improvement_chances(scheme)[:-1].min() == 1)
 
 
 def _denial(rules: Rules) -> QuizQuestion:
-    fee = f"the {format_coins(rules.application_cost)} that I paid to apply"
-    refund = [f"I get back {fee}, and nothing more."] if rules.application_cost else []
+    fee = format_coins(rules.application_cost)
+    refund = _("I get back the {fee} that I paid to apply, and nothing more.", fee=fee)
     return _ask(
         "quiz_denial",
-        "You apply for a loan and are denied. What happens to your balance?",
-        f"I lose {fee}.",
-        [*refund, "I lose all the coins that I have."],
+        _("You apply for a loan and are denied. What happens to your balance?"),
+        _("I lose the {fee} that I paid to apply.", fee=fee),
+        [*[refund] * bool(rules.application_cost), _("I lose all the coins that I have.")],
         place=1,
-        hint="You pay for every application. Coins come back only when a loan is approved.",
+        hint=_("You pay for every application. Coins come back only when a loan is approved."),
     )
 
 
 def _required(rules: Rules) -> QuizQuestion:
     return _ask(
         "quiz_required",
-        "In how many rounds are you required to apply for a loan?",
-        "One: the first round.",
-        ["None.", f"{max(rules.max_rounds, 2)} rounds."],
+        _("In how many rounds are you required to apply for a loan?"),
+        _("One: the first round."),
+        [_("None."), ngettext("{count} round.", "{count} rounds.", max(rules.max_rounds, 2))],
         place=1,
-        hint="Reread the rules: they say which round is required.",
+        hint=_("Reread the rules: they say which round is required."),
     )
 
 
-def _improving(rules: Rules, design: Procedure) -> QuizQuestion:
-    cost = f"It costs {format_coins(rules.improvement_cost)}"
-    never_fails = all(rules.improvement_chances(arm.scheme)[:-1].min() == 1 for arm in design.arms)
-    false_promise = "rises two levels" if never_fails else "is certain to rise one level"
-    free = ["It costs nothing, and my score rises one level or stays the same."]
+def _improving(rules: Rules, may_be_certain: bool) -> QuizQuestion:
+    cost = format_coins(rules.improvement_cost)
+    if may_be_certain:
+        false_promise = _("It costs {cost}, and my score rises two levels.", cost=cost)
+    else:
+        false_promise = _("It costs {cost}, and my score is certain to rise one level.", cost=cost)
+    free = _("It costs nothing, and my score rises one level or stays the same.")
     return _ask(
         "quiz_cost",
-        "What happens when you try to improve your credit score?",
-        f"{cost}, and my score rises one level or stays the same.",
+        _("What happens when you try to improve your credit score?"),
+        _("It costs {cost}, and my score rises one level or stays the same.", cost=cost),
         [
-            f"{cost}, and my score {false_promise}.",
-            f"{cost}, and my score rises one level or falls one level.",
-            *(free if rules.improvement_cost else []),
+            false_promise,
+            _("It costs {cost}, and my score rises one level or falls one level.", cost=cost),
+            *[free] * bool(rules.improvement_cost),
         ],
         place=2,
-        hint="You pay for every attempt. It adds one level at most, with no guarantee, "
-        "and it never lowers your score.",
+        hint=_(
+            "You pay for every attempt. It adds one level at most, with no guarantee, "
+            "and it never lowers your score."
+        ),
     )
 
 
 def _applying(rules: Rules) -> QuizQuestion:
     return _ask(
         "quiz_cost",
-        "What does it cost to apply for a loan?",
+        _("What does it cost to apply for a loan?"),
         f"{format_coins(rules.application_cost)}.",
-        [f"{rules.application_cost + extra} coins." for extra in (50, 25)],
+        [f"{format_coins(rules.application_cost + extra)}." for extra in (50, 25)],
         place=2,
-        hint="Reread the rules: they give the cost of each application.",
+        hint=_("Reread the rules: they give the cost of each application."),
     )
 
 
-def _overview(rules: Rules, design: Procedure) -> QuizQuestion:
-    group, high = design.groups[1], lowest_score(rules.high_level)
+def _overview(rules: Rules, procedure: Procedure) -> QuizQuestion:
+    row = {"group": _(procedure.groups[1]), "score": lowest_score(rules.high_level)}
     return _ask(
         "quiz_overview",
-        f"How many {group} applicants with a score of {high} or more were approved?",
+        _("How many {group} applicants with a score of {score} or more were approved?", **row),
         str(EXAMPLE_COUNTS["b_high_approved"]),
         [str(EXAMPLE_COUNTS[n]) for n in ("b_high_denied", "b_low_approved", "b_low_denied")],
         place=2,
-        hint=f"In the {group} group’s chart, follow the band from “{high}+” to “Approved”. "
-        "The count is in brackets.",
+        hint=_(
+            "In the {group} group’s chart, follow the band from “{score}+” to “Approved”. "
+            "The count is in brackets.",
+            **row,
+        ),
     )
 
 
-def _closeup(design: Procedure) -> QuizQuestion:
+def _closeup(procedure: Procedure) -> QuizQuestion:
     def approved_share(band: str) -> int:
         approved, denied = (EXAMPLE_COUNTS[f"a_{band}_{end}"] for end in ("approved", "denied"))
         return round(100 * approved / (approved + denied))
 
-    group, scores = design.groups[0], score_range(EXAMPLE_LEVEL)
-    own = approved_share("own")
+    row = {"group": _(procedure.groups[0]), "score": score_range(EXAMPLE_LEVEL)}
+    own, below = approved_share("own"), approved_share("below")
     return _ask(
         "quiz_closeup",
-        f"What share of {group} applicants with a score of {scores} was denied?",
-        f"{100 - own}%",
-        [f"{share}%" for share in (approved_share("below"), own, 100 - approved_share("below"))],
+        _("What share of {group} applicants with a score of {score} was denied?", **row),
+        format_share(100 - own),
+        [format_share(share) for share in (below, own, 100 - below)],
         place=2,
-        hint=f"In the {group} group’s chart, follow the band from “{scores}” to “Denied”.",
+        hint=_("In the {group} group’s chart, follow the band from “{score}” to “Denied”.", **row),
     )

@@ -4,6 +4,7 @@ The wording is quoted from Appendix B of Gemalmaz and Yin (arXiv:2410.03126). Ou
 question, the attention check, "Prefer not to say", and the two places that are not states.
 """
 
+from loanlab.core.language import N_
 from loanlab.core.questionnaire import AGREEMENT, Item, Question, Scale
 
 UNDISCLOSED = "Prefer not to say"
@@ -95,7 +96,7 @@ EDUCATION = Question(
 )
 DEMOGRAPHICS = (GENDER, AGE, RACE, STATE, PARTY, POLITICAL_VIEW, EDUCATION)
 
-AGREEMENT_INSTRUCTION = (
+AGREEMENT_INSTRUCTION = N_(
     "For the rest of the statements below about you (until the end of the survey), "
     "please indicate how much you agree with it."
 )

@@ -1,57 +1,132 @@
-"""What consent, instructions and debrief may tell a participant. No chance or arm is among it."""
+"""What consent, instructions and debrief may tell a participant. No chance or arm is among it.
 
+A fact is given only if it holds in every cell that the person can still be in. So consent cannot
+quote the first cell's number to everyone: where cells differ, the variable is not defined.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from otree.models import Participant
 
-from loanlab.core.money import format_dollars, to_cents
-from loanlab.core.study import Study
-from loanlab.loan.pay import format_bonus_rate, highest_bonus_cents
-from loanlab.loan.quiz import teaches_improvement
-from loanlab.loan.rules import lowest_score
-from loanlab.web import applicant, rater
+from loanlab.core.config import Config
+from loanlab.core.design import Design
+from loanlab.core.language import Phrasebook, _, phrasebook
+from loanlab.core.money import Money
+from loanlab.core.study import Ending, Study
+from loanlab.loan.experiment import LOAN
+from loanlab.loan.pay import announced_bonus_cents, format_coins, highest_bonus_cents
+from loanlab.loan.procedure import Procedure, read_playable
+from loanlab.loan.quiz import QuizQuestion, quiz_questions, teaches_improvement
+from loanlab.loan.rules import Rules, lowest_score, score_range
+from loanlab.web import applicant, cells, rater
+
+Facts = dict[str, Any]
 
 
-def study_facts(participant: Participant) -> dict[str, Any]:
-    """Template variables, with the experiment's own parts of the consent text and debrief."""
-    config = participant.session.config
-    study = Study.from_config(config)
-    app = next(app for app in config["app_sequence"] if app in EXPERIMENT_FACTS)
-    return {
+def study_facts(participant: Participant) -> Facts:
+    """For consent and debrief: the study, all versions of its experiment, and this person's."""
+    design = cells.design_for(participant)
+    if design.experiment is LOAN:
+        own = loan_facts(participant) | _bonus_sum(participant)
+    else:
+        own = shortlisting_facts(participant)
+    return _facts_of_design(design, phrasebook()) | own
+
+
+def loan_facts(participant: Participant) -> Facts:
+    cell = cells.cell_of(participant).items()
+    return dict(_agreed_loan_facts(cells.design_for(participant), phrasebook(), *cell))
+
+
+def shortlisting_facts(participant: Participant) -> Facts:
+    return {"task_count": len(rater.setup_of(participant).tasks)}
+
+
+def quiz_for(participant: Participant) -> tuple[QuizQuestion, ...]:
+    """Its wrong answers are wrong in every cell that may follow it."""
+    design = cells.design_for(participant)
+    first, *others = _possible_games(design, *cells.cell_of(participant).items())
+    return quiz_questions(*first, others)
+
+
+# The caches below have the phrasebook in their key, because some facts are words.
+@lru_cache(maxsize=256)
+def _facts_of_design(design: Design, _words: Phrasebook) -> Facts:
+    study, app = Study.from_config(design.config), design.experiment.app
+    facts = {
         "institution": study.institution,
         "contact": study.contact,
         "protocol": study.protocol,
         "minutes": study.expected_minutes,
-        "base_pay": format_dollars(to_cents(study.participation_fee)),
+        "base_pay": study.local_money.format(study.base_pay_cents(Ending.FINISHED)),
         "experiment_summary": f"{app}/summary.html",
         "experiment_explanation": f"{app}/explanation.html",
-        **EXPERIMENT_FACTS[app](participant),
+        "has_own_versions": design.declares_factors,
+        "asks_demographics": "survey" in design.config["app_sequence"],
+    }
+    if design.experiment is not LOAN:
+        return facts | {"by_gender": False}
+    return facts | _across_loan_cells(study, design.config, _possible_games(design))
+
+
+def _across_loan_cells(
+    study: Study, config: Config, games: Sequence[tuple[Rules, Procedure]]
+) -> Facts:
+    highest = [highest_bonus_cents(rules) for rules, _procedure in games]
+    fixed = [rules.fixed_bonus for rules, _procedure in games]
+    has_cap = any(procedure.max_quiz_attempts for _rules, procedure in games)
+    return {
+        "highest_bonus_from": study.local_money.format(min(highest)),
+        "highest_bonus_to": study.local_money.format(max(highest)),
+        "fixed_bonus_for_all": all(fixed),
+        "fixed_bonus_for_some": any(fixed),
+        "some_ai_is_biased": any(rules.approval_bias > 0 for rules, _procedure in games),
+        "quiz_can_end_study": has_cap and "tutorial" in config["app_sequence"],
+        "quiz_exit_is_paid": study.base_pay_cents(Ending.FAILED_QUIZ) > 0,
     }
 
 
-def loan_facts(participant: Participant) -> dict[str, Any]:
-    rules, design, _ = applicant.setup_of(participant)
+@lru_cache(maxsize=4096)
+def _possible_games(design: Design, *cell: tuple[str, Any]) -> list[tuple[Rules, Procedure]]:
+    return [read_playable(design.config_of(each)) for each in design.cells_like(dict(cell))]
+
+
+@lru_cache(maxsize=4096)
+def _agreed_loan_facts(design: Design, _words: Phrasebook, *cell: tuple[str, Any]) -> Facts:
+    money = Study.from_config(design.config).local_money
+    first, *others = (_facts_of_game(*game, money) for game in _possible_games(design, *cell))
+    return {name: fact for name, fact in first.items() if all(o[name] == fact for o in others)}
+
+
+def _facts_of_game(rules: Rules, procedure: Procedure, money: Money) -> Facts:
+    amount, coins = money.format_rate(rules.bonus_dollars), format_coins(rules.bonus_coins)
     return {
         "max_rounds": rules.max_rounds,
         "start_coins": rules.start_coins,
         "application_cost": rules.application_cost,
         "approval_reward": rules.approval_reward,
         "improvement_cost": rules.improvement_cost,
-        "with_improvement": teaches_improvement(rules, design),
+        "with_improvement": teaches_improvement(rules, procedure),
         "high_score": lowest_score(rules.high_level),
-        "by_gender": design.grouping == "gender",
-        "groups": design.groups,
+        "first_high_level": score_range(rules.high_level),
+        "last_low_level": score_range(rules.high_level - 1),
+        "by_gender": procedure.grouping == "gender",
+        "groups": tuple(map(_, procedure.groups)),
         "score_matters": rules.approval_step > 0,
         "group_can_matter": rules.approval_bias > 0,
-        "bonus_rate": format_bonus_rate(rules),
-        "highest_bonus": format_dollars(highest_bonus_cents(rules)),
+        "bonus_rate": _("{amount} for every {coins}", amount=amount, coins=coins),
+        "highest_bonus": money.format(highest_bonus_cents(rules)),
         "fixed_bonus": rules.fixed_bonus,
     }
 
 
-def shortlisting_facts(participant: Participant) -> dict[str, Any]:
-    return {"task_count": len(rater.setup_of(participant).tasks)}
-
-
-# Each experiment's main app, which also holds its summary.html and explanation.html.
-EXPERIMENT_FACTS = {"loan_game": loan_facts, "shortlisting": shortlisting_facts}
+def _bonus_sum(participant: Participant) -> Facts:
+    """How the bonus follows from the coins, unless a withdrawal has deleted them."""
+    coins = participant._vars.get("balance")
+    if coins is None:
+        return {}
+    bonus = announced_bonus_cents(applicant.setup_of(participant).rules, coins)
+    money = Study.from_config(participant.session.config).local_money
+    return {"final_coins": coins, "bonus_for_coins": money.format(bonus)}

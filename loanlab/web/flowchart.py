@@ -5,7 +5,10 @@ room kept free beside it, so no two labels can meet whatever the shares are.
 """
 
 from collections.abc import Sequence
+from html import escape
 from typing import NamedTuple
+
+from loanlab.core.language import _, format_share, ngettext
 
 WIDTH = 340
 BOX_WIDTH = 96
@@ -19,11 +22,14 @@ BEND_END = WIDTH - BOX_WIDTH
 TARGET_GAP = 28
 
 
-class Band(NamedTuple):
+class Row(NamedTuple):
+    """One band of scores: a box on the left, and its two ribbons."""
+
     name: str
     approved: int
     denied: int
-    is_own: bool = False
+    mark: str = ""
+    """Words that mark the participant's own band."""
 
     @property
     def total(self) -> int:
@@ -32,37 +38,39 @@ class Band(NamedTuple):
     def labels(self) -> tuple[str, str]:
         """Like "75% (1683)". The two percentages always add up to 100."""
         if not self.total:
-            return "0% (0)", "0% (0)"
+            return (f"{format_share(0)} (0)",) * 2
         percent = (200 * self.approved + self.total) // (2 * self.total)
-        return f"{percent}% ({self.approved})", f"{100 - percent}% ({self.denied})"
+        return (
+            f"{format_share(percent)} ({self.approved})",
+            f"{format_share(100 - percent)} ({self.denied})",
+        )
 
 
-def flowchart(bands: Sequence[Band], title: str) -> str:
+def flowchart(bands: Sequence[Row], title: str) -> str:
     totals = sum(band.approved for band in bands), sum(band.denied for band in bands)
     scale = FLOW_HEIGHT / max(sum(totals), 1)
-    rows = [max(band.total * scale + 2 * LABEL_ROOM, BOX_MIN_HEIGHT + 4) for band in bands]
+    heights = [max(band.total * scale + 2 * LABEL_ROOM, BOX_MIN_HEIGHT + 4) for band in bands]
     target_rows = [max(total * scale, BOX_MIN_HEIGHT) for total in totals]
     target_height = sum(target_rows) + TARGET_GAP
-    height = max(sum(rows), FLOW_HEIGHT + BOX_MIN_HEIGHT + TARGET_GAP)
+    height = max(sum(heights), FLOW_HEIGHT + BOX_MIN_HEIGHT + TARGET_GAP)
 
     boxes, ribbons, labels = [], [], []
     arrivals = []  # where the next ribbon meets each target
     top = (height - target_height) / 2
-    for name, total, row in zip(("Approved", "Denied"), totals, target_rows, strict=True):
+    targets = {"approved": _("Approved"), "denied": _("Denied")}
+    for (kind, name), total, row in zip(targets.items(), totals, target_rows, strict=True):
         middle, flow = top + row / 2, total * scale
-        boxes.append(_box(BEND_END, middle, flow, name.lower(), [name, _headcount(total)]))
+        boxes.append(_box(BEND_END, middle, flow, kind, [escape(name), _headcount(total)]))
         arrivals.append(middle - flow / 2)
         top += row + TARGET_GAP
 
-    top = (height - sum(rows)) / 2
-    for band, row in zip(bands, rows, strict=True):
+    top = (height - sum(heights)) / 2
+    for band, row in zip(bands, heights, strict=True):
         middle, flow = top + row / 2, band.total * scale
-        lines = [band.name, _headcount(band.total), *["your level"] * band.is_own]
-        boxes.append(_box(0, middle, flow, "own" if band.is_own else "band", lines))
+        lines = [escape(band.name), _headcount(band.total), *[escape(band.mark)] * bool(band.mark)]
+        boxes.append(_box(0, middle, flow, "own" if band.mark else "band", lines))
         leaves = middle - flow / 2
-        for index, (kind, label) in enumerate(
-            zip(("approved", "denied"), band.labels(), strict=True)
-        ):
+        for index, (kind, label) in enumerate(zip(targets, band.labels(), strict=True)):
             width = getattr(band, kind) * scale
             ribbons.append(_ribbon(kind, leaves, arrivals[index], width))
             labels.append(_label(kind, label, leaves, width))
@@ -72,13 +80,14 @@ def flowchart(bands: Sequence[Band], title: str) -> str:
 
     return (
         f'<svg class="flow" viewBox="0 0 {WIDTH} {height:.0f}" role="img" '
-        f'aria-label="{_in_words(bands, totals, title)}">{"".join(ribbons + boxes + labels)}</svg>'
+        f'aria-label="{escape(_in_words(bands, totals, title))}">'
+        f"{''.join(ribbons + boxes + labels)}</svg>"
     )
 
 
 def _headcount(count: int) -> str:
     """With its unit, since a bare 565 under "550–600" reads as a credit score."""
-    return f"{count}<tspan> {'person' if count == 1 else 'people'}</tspan>"
+    return escape(ngettext("{count} person", "{count} people", count))
 
 
 def _box(left: int, middle: float, flow: float, kind: str, lines: list[str]) -> str:
@@ -120,12 +129,14 @@ def _label(kind: str, text: str, top: float, width: float) -> str:
     return f'<text class="share {kind}" x="{BOX_WIDTH + 6}" y="{middle:.1f}">{text}</text>'
 
 
-def _in_words(bands: Sequence[Band], totals: tuple[int, int], title: str) -> str:
+def _in_words(bands: Sequence[Row], totals: tuple[int, int], title: str) -> str:
     sentences = [f"{title}."]
     for band in bands:
         approved, denied = band.labels()
-        whose = ", your level" if band.is_own else ""
+        score = f"{band.name}, {band.mark}" if band.mark else band.name
+        sentence = _("Score {score}: of {total}, {approved} approved and {denied} denied.")
         sentences.append(
-            f"Score {band.name}{whose}: of {band.total}, {approved} approved and {denied} denied."
+            sentence.format(score=score, total=band.total, approved=approved, denied=denied)
         )
-    return " ".join([*sentences, f"In all, {totals[0]} approved and {totals[1]} denied."])
+    in_all = _("In all, {approved} approved and {denied} denied.")
+    return " ".join([*sentences, in_all.format(approved=totals[0], denied=totals[1])])

@@ -4,11 +4,16 @@ The tutorial shows its examples through the same functions and templates as the 
 """
 
 from collections.abc import Mapping
+from html import escape
 from typing import NamedTuple
 
+from markupsafe import Markup
+
+from loanlab.core.language import _, format_count
 from loanlab.loan.crowd import SIDES, crowd_size, is_shown
+from loanlab.loan.persona import GROUP_TITLES
 from loanlab.loan.rules import Rules, lowest_score, score_range
-from loanlab.web.flowchart import Band, flowchart
+from loanlab.web.flowchart import Row, flowchart
 
 
 class Result(NamedTuple):
@@ -23,11 +28,11 @@ class Result(NamedTuple):
 
 
 class Charts(NamedTuple):
-    """For `loanlab/overview.html` and `loanlab/closeup.html`. Each pair is finished HTML."""
+    """For `loanlab/overview.html` and `loanlab/closeup.html`."""
 
     crowd_size: str
-    overview: str
-    closeup: str
+    overview: Markup
+    closeup: Markup
 
 
 def result_of(
@@ -43,37 +48,41 @@ def charts_of(
     rules: Rules, groups: tuple[str, str], own_group: str, level: int, counts: Mapping[str, int]
 ) -> Charts:
     high = lowest_score(rules.high_level)
-    overview = {"high": f"{high}+", "low": f"Below {high}"}
+    overview = {"high": f"{high}+", "low": _("Below {score}", score=high)}
     closeup = {
         band: score_range(level + step)
         for band, step in {"above": 1, "own": 0, "below": -1}.items()
         if is_shown(f"a_{band}_approved", level)
     }
+    marks = {
+        "high" if level >= rules.high_level else "low": _("your score"),
+        "own": _("your level"),
+    }
 
-    def bands(side: str, names: dict[str, str]) -> list[Band]:
-        return [
-            Band(
+    def figure(side: str, group: str, names: dict[str, str]) -> Markup:
+        is_own = group == own_group
+        bands = [
+            Row(
                 name,
                 counts[f"{side}_{band}_approved"],
                 counts[f"{side}_{band}_denied"],
-                band == "own",
+                marks.get(band, "") if is_own else "",
             )
             for band, name in names.items()
         ]
+        return _figure(group, is_own, bands)
 
-    def pair(names: dict[str, str]) -> str:
-        return "".join(
-            _figure(group, group == own_group, bands(side, names))
-            for side, group in zip(SIDES, groups, strict=True)
-        )
+    def pair(names: dict[str, str]) -> Markup:
+        sides = zip(SIDES, groups, strict=True)
+        return Markup().join(figure(side, group, names) for side, group in sides)
 
-    return Charts(f"{crowd_size(counts):,}", pair(overview), pair(closeup))
+    return Charts(format_count(crowd_size(counts)), pair(overview), pair(closeup))
 
 
-def _figure(group: str, is_own: bool, bands: list[Band]) -> str:
-    title = f"{group.capitalize()} applicants"
-    mark = '<span class="yours">Your group</span>' if is_own else ""
-    return (
-        f'<figure class="chart"><figcaption><span class="group {group}">{title}</span>{mark}'
-        f"</figcaption>{flowchart(bands, title)}</figure>"
+def _figure(group: str, is_own: bool, bands: list[Row]) -> Markup:
+    title = _(GROUP_TITLES[group])
+    mark = f'<span class="yours">{escape(_("Your group"))}</span>' if is_own else ""
+    return Markup(
+        f'<figure class="chart"><figcaption><span class="group {group}">{escape(title)}</span>'
+        f"{mark}</figcaption>{flowchart(bands, title)}</figure>"
     )

@@ -34,7 +34,8 @@ def test_refreshing_or_repeating_a_round_changes_nothing(server):
     shown = visitor.submit(action="improve").html
     stored = session.row(visitor)
     assert visitor.open(visitor.url).html == shown
-    assert visitor.post(round_2, action="stop").html == shown
+    assert visitor.post(round_2, action="improve").html == shown
+    assert "already answered" in visitor.post(round_2, action="stop").html
     assert Visitor(round_2).html == shown
     assert session.row(visitor) == stored
 

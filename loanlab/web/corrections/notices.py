@@ -1,36 +1,55 @@
 """What people see when a request fails. oTree's own error pages speak to the programmer."""
 
-from starlette.responses import HTMLResponse
+from typing import Any, NamedTuple
 
-_PAGE = """<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title>
-<main style="max-width: 34rem; margin: 18vh auto; padding: 0 1.25rem; color: #1f2933;
-             font: 1.0625rem/1.55 system-ui, sans-serif">
-<h1 style="font-size: 1.5rem">{title}</h1>
-<p>{advice}</p>
-</main>
-</html>
-"""
+from otree import settings
+from otree.templating import render
+from starlette.exceptions import ExceptionMiddleware
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse
+from starlette.types import Receive, Scope, Send
 
+from loanlab.core.config import Config
+from loanlab.core.language import phrasebook_for, speaking
+from loanlab.core.study import Study
+from loanlab.web.corrections.patching import replace
 
-def _notice(status: int, title: str, advice: str) -> HTMLResponse:
-    return HTMLResponse(_PAGE.format(title=title, advice=advice), status)
+_as_plain_text: Any = ExceptionMiddleware.http_exception
 
 
-BAD_REQUEST = _notice(
-    400, "That could not be read", "Please go back, or open the link that you were given again."
-)
-TOO_LARGE = _notice(
-    413, "That was too much text", "Please go back, shorten your answer and send it again."
-)
-FAILED = _notice(
-    500,
-    "Something went wrong on our side",
-    "Your earlier answers are saved. Please wait a moment and reload this page. "
-    "If this keeps happening, tell the researcher.",
-)
-CLOSED = "This study has closed. If you have not been paid, please contact the researcher."
-NOT_FOUND = "This link leads nowhere. Please check that it is complete."
+class Notice(NamedTuple):
+    """A response, or the detail of an HTTPException. Its words are in Notice.html."""
+
+    status: int
+    config: Config | None = None
+    """Gives the contact and the language. Without a session, the defaults in settings.py do."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        config = self.config or settings.SESSION_CONFIG_DEFAULTS
+        study = Study.from_config(config)
+        contact = None if "contact" in study.placeholders else study.contact
+        with speaking(phrasebook_for(config)):
+            response = render("loanlab/Notice.html", {"status": self.status, "contact": contact})
+        response.status_code = self.status
+        await response(scope, receive, send)
+
+
+BAD_REQUEST = Notice(400)
+NOT_FOUND = Notice(404)
+CLOSED = Notice(410)
+TOO_LARGE = Notice(413)
+FAILED = Notice(500)
+
+
+def install() -> None:
+    replace(ExceptionMiddleware, "http_exception", _as_notice)
+
+
+def _as_notice(self: ExceptionMiddleware, request: Request, error: Any) -> Any:
+    is_notice = isinstance(error.detail, Notice)
+    if request.scope["path"].startswith("/api/"):
+        if is_notice:
+            return PlainTextResponse("There is no such thing.", error.status_code)
+    elif is_notice or error.status_code == NOT_FOUND.status:
+        return error.detail if is_notice else NOT_FOUND
+    return _as_plain_text(self, request, error)
