@@ -37,6 +37,7 @@ def make_engine(url: str) -> Engine:
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")  # withdrawn answers leave the free pages too
     connection.execute("PRAGMA synchronous = FULL")  # a commit outlives a power cut
 
 

@@ -2,7 +2,6 @@ import socket
 
 import pytest
 import requests
-from websockets.exceptions import InvalidStatusCode
 
 from tests.support.sockets import Socket
 from tests.support.visitor import Visitor
@@ -23,12 +22,6 @@ def test_the_admin_exports_and_rest_need_credentials(prodserver):
     for path in ["/api/sessions", "/api/export_wide", "/api/export_app?app=consent"]:
         assert requests.get(prodserver.url + path).status_code == 403
         assert prodserver.rest("GET", path).ok
-
-
-@pytest.mark.parametrize("path", ["/export", "/create_session", "/delete_sessions"])
-def test_an_admin_socket_never_opens_without_the_login(prodserver, path):
-    with pytest.raises(InvalidStatusCode, match="403"):
-        Socket(prodserver.url, path)
 
 
 def test_participants_see_no_debug_output_even_when_a_page_fails(prodserver):

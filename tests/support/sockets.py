@@ -9,13 +9,15 @@ import websockets
 class Socket:
     """Opens `path` on a server, with the cookies of `client`, a `requests.Session`."""
 
-    def __init__(self, server_url, path, client=None):
+    def __init__(self, server_url, path, client=None, origin=None):
         cookies = client.cookies.items() if client else []
         headers = {"Cookie": "; ".join(f"{name}={value}" for name, value in cookies)}
 
         async def connect():
             url = server_url.replace("http", "ws", 1) + path
-            return await websockets.connect(url, extra_headers=headers, max_size=None)
+            return await websockets.connect(
+                url, origin=origin, extra_headers=headers, max_size=None
+            )
 
         self.loop = asyncio.new_event_loop()
         try:

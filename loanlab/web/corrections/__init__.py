@@ -9,6 +9,11 @@ A moved page sends people astray           Stop the start, or close the session 
 A request that fails still pays            One commit, at the end                   transactions
 Opening the Monitor hangs the server       Send from the event loop only            sockets
 A socket without the login is obeyed       Refuse it before it opens                sockets
+Another site's page can open a socket      Check its Origin                         sockets
+Logout leaves cookies and sockets working  A token that the server forgets          login
+Passwords can be tried at full speed       One a second for each address            login
+An odd method, header or cookie is a 500   Refuse it                                malformed
+Half-sent requests use up the open files   Close the late and the oldest            waiting
 A failed creation leaves half a session    One transaction, under the lock          sessions
 A refused config shows a traceback         Show the message alone                   sessions
 "Advance" uses up the free places          Advance only those who came              sessions
@@ -25,11 +30,10 @@ Static files are large and wait in line    Compress, cache, and skip the lock   
 The timeout worker outlives the server     Do not start it: no page has a timeout   process
 The log pairs addresses with IDs           Log no requests                          process
 Server Check stalls play to ask PyPI       Do not ask                               process
-Cost grows with the database               Indexes, and queries compiled once       queries
-Each page loads and builds too much        Load on use; keep form classes           pages
 An export loads every session              Read one person at a time                wide_export
 
 oTree reads its login and debug settings before any app, so `loanlab.server.access` sets those.
+Changes that only save time are in `loanlab.web.speedups`.
 """
 
 from loanlab.web.corrections import (
@@ -37,11 +41,11 @@ from loanlab.web.corrections import (
     downloads,
     forms,
     gateway,
+    login,
+    malformed,
     markup,
     page_order,
-    pages,
     process,
-    queries,
     sessions,
     sockets,
     static,
@@ -55,11 +59,11 @@ def install() -> None:
     downloads.install()
     forms.install()
     gateway.install()
+    login.install()
+    malformed.install()
     markup.install()
     page_order.install()
-    pages.install()
     process.install()
-    queries.install()
     sessions.install()
     sockets.install()
     static.install()

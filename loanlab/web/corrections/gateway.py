@@ -11,13 +11,15 @@ from otree.database import db
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from loanlab.web.corrections import notices, static, transactions
+from loanlab.web.corrections import login, malformed, notices, sockets, static, transactions
 from loanlab.web.corrections.patching import replace
 
 MAX_BODY_BYTES = 5_000_000  # a megabyte of any text fits, to be refused by its own page
 MAX_FIELDS = 2_000
+TOO_MANY_TRIES = PlainTextResponse("Too many passwords were tried. Wait a few seconds.", 429)
 READ_ONLY_PATHS = (
     "/session_data/",
     "/Export",
@@ -38,21 +40,25 @@ class Gateway:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            return await sockets.serve(self.app, scope, receive, send)
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        if "\0" in scope["path"] or b"%00" in scope["query_string"]:
-            return await notices.BAD_REQUEST(scope, receive, send)
+        if refusal := malformed.refusal(scope):
+            return await refusal(scope, receive, send)
         if static.is_static(scope["path"]):
             return await static.serve(scope, receive, send)
-        request = Request(scope, receive)
-        if request.headers.get("content-type", "").startswith("multipart/"):
-            return await notices.BAD_REQUEST(scope, receive, send)  # oTree takes no uploads
         try:
-            body = await _read_body(request)
+            body = await _read_body(Request(scope, receive))
         except ClientDisconnect:
-            return await notices.BAD_REQUEST(scope, receive, send)
+            return None
         if body is None:
             return await notices.TOO_LARGE(scope, receive, send)
+        if malformed.is_bad_json(scope, body):
+            return await notices.BAD_REQUEST(scope, receive, send)
+        is_login = (scope["method"], scope["path"].rstrip("\n")) == ("POST", "/login")  # as routed
+        if is_login and not await login.wait_to_try_password(scope):
+            return await TOO_MANY_TRIES(scope, receive, send)
         return await self._answer(scope, body, send)
 
     async def _answer(self, scope: Scope, body: bytes, send: Send) -> None:
@@ -103,7 +109,10 @@ async def _deliver(scope: Scope, messages: list[Message], send: Send) -> None:
         headers["content-encoding"] = "gzip"
     headers["content-length"] = str(len(body))
     headers.setdefault("cache-control", "no-store")  # so the back button shows the current page
-    if scope["scheme"] == "https" and "set-cookie" in headers:
-        headers["set-cookie"] += "; secure"
+    if scope["scheme"] == "https":
+        start["headers"] = [
+            (name, value + b"; secure" if name == b"set-cookie" else value)
+            for name, value in headers.raw
+        ]
     await send(start)
     await send({"type": "http.response.body", "body": body})

@@ -14,9 +14,17 @@ from otree.cli import prodserver1of2 as prodserver
 from otree.views import admin
 
 from loanlab.server.database import describe
+from loanlab.web.corrections import waiting
 from loanlab.web.corrections.patching import replace
 
 SECONDS_TO_FINISH = 5
+CLIENTS_FAULTS = (  # anyone could fill the log with these
+    "closing handshake failed",
+    "opening handshake failed",
+    "Invalid HTTP request received.",
+    "Participant not found:",
+    "Unsupported upgrade request.",
+)
 
 
 def install() -> None:
@@ -33,11 +41,14 @@ def _serve_without_worker(self: prodserver.Command, *, addrport: str | None) -> 
 
 def _run(addr: str, port: str | int, *, is_devserver: bool) -> None:
     _check_free(addr, int(port))
+    open_files = waiting.raise_file_limit()
+    waiting.Connection.most_waiting = open_files // 2
     config = uvicorn.Config(
         "otree.asgi:app",
         host=addr,
         port=int(port),
-        http="h11",  # the parser that limits the size of headers
+        http=waiting.Connection,  # with h11, the parser that limits the size of headers
+        backlog=open_files // 16,  # asyncio accepts several times as many before it counts them
         ws="websockets",
         workers=1,
         timeout_keep_alive=130,  # so the proxy closes first: Caddy waits for two minutes
@@ -48,15 +59,15 @@ def _run(addr: str, port: str | int, *, is_devserver: bool) -> None:
     config.load()
     gc.freeze()  # the collector need not go through the program itself again and again
     sys.setswitchinterval(0.0002)  # an export's thread gives way to pages at once
-    logging.getLogger("websockets.server").addFilter(_is_news)
+    for logger in ("uvicorn.error", "websockets.server", "otree.live"):
+        logging.getLogger(logger).addFilter(_is_news)
     (Server if is_devserver else AnnouncedServer)(config).run()
     if not database.IN_MEMORY:
         database.engine.dispose()  # SQLite then moves the latest answers into its main file
 
 
 def _is_news(record: logging.LogRecord) -> bool:
-    """A browser that leaves a page need not wait for its socket to close."""
-    return record.msg != "closing handshake failed"
+    return not str(record.msg).startswith(CLIENTS_FAULTS)
 
 
 def _check_free(host: str, port: int) -> None:
@@ -68,6 +79,13 @@ def _check_free(host: str, port: int) -> None:
 
 
 class Server(uvicorn.Server):  # type: ignore[misc]
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        """asyncio's `backlog` is also the length of the system's queue, which should be long."""
+        await super().startup(sockets)
+        for listener in self.servers[0].sockets:
+            with listener.dup() as same:
+                same.listen(socket.SOMAXCONN)
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """From Python 3.12, this uvicorn would wait for ever on an open Monitor tab."""
         for connection in list(self.server_state.connections):

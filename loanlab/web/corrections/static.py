@@ -43,9 +43,12 @@ def is_static(path: str) -> bool:
 
 async def serve(scope: Scope, receive: Receive, send: Send) -> None:
     name = scope["path"].removeprefix("/static").lstrip("/")
-    asset = await run_in_threadpool(_asset, name)
-    if asset is None:
-        return await static_files_app({**scope, "path": name}, receive, send)
+    try:
+        asset = await run_in_threadpool(_asset, name)
+        if asset is None:
+            return await static_files_app({**scope, "path": name}, receive, send)
+    except OSError:  # a name that no file can have
+        return await Response(status_code=404)(scope, receive, send)
     wanted = Headers(scope=scope)
     is_versioned = scope["query_string"] == f"v={asset.version}".encode()
     headers = {
