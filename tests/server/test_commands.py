@@ -4,7 +4,6 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 import tarfile
 
 import psutil
@@ -13,19 +12,11 @@ import requests
 
 from loanlab.project import copy_project, find_project
 from loanlab.server.folder import DEFAULT, SECRET_BYTES, DataFolder
+from tests.support.commands import LOANLAB, run
 from tests.support.prodserver import OTREE, Prodserver, add_probe
 from tests.support.server import Server, free_port
 from tests.support.sockets import Socket
 from tests.support.visitor import Visitor
-
-LOANLAB = [sys.executable, "-m", "loanlab"]
-
-
-def run(server, *command, **environment):
-    """A command in the server's folder and environment."""
-    environment = server.environment | environment
-    options = {"capture_output": True, "text": True, "timeout": 60}
-    return subprocess.run(command, cwd=server.folder, env=environment, **options)
 
 
 def test_secrets_are_made_once_and_kept_private(tmp_path):

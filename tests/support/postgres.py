@@ -57,6 +57,14 @@ class Postgres:
             connection.cursor().execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
 
+    def table_bytes(self, url):
+        """A database's files, with whatever PostgreSQL still had in memory."""
+        with closing(psycopg2.connect(url)) as connection, connection.cursor() as cursor:
+            cursor.execute("CHECKPOINT")
+            cursor.execute("SELECT oid FROM pg_database WHERE datname = current_database()")
+            files = (self.folder / "data" / "base" / str(cursor.fetchone()[0])).iterdir()
+        return b"".join(file.read_bytes() for file in files)
+
     def _run(self, program, *arguments):
         command = [find_programs() / program, "-D", "data", *arguments]
         subprocess.run(
