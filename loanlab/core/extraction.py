@@ -1,0 +1,152 @@
+"""List every sentence that a study's participants can read, and those that lack a translation."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import NamedTuple
+
+from babel import Locale
+from babel.messages.catalog import Catalog
+from babel.messages.pofile import write_po
+
+from loanlab.core.catalogues import VARIES, catalogues_of, forms, holds, locale_of, read_catalogue
+from loanlab.core.design import Design
+from loanlab.core.questionnaire import Item
+from loanlab.core.sentences import sentences_in
+
+LIBRARY = Path(__file__).parent.parent
+SHARED_PAGES = ("loanlab/[A-Z]*.html", "otree/OutOfRangeNotification.html")
+_NAMED_TEMPLATE = re.compile(r"""\{\{\s*(?:include|extends)\s+["']([^"']+)["']""")
+
+
+class Sentence(NamedTuple):
+    text: str | tuple[str, str]
+    """A pair is a singular and a plural."""
+    file: str
+    line: int = 0
+    context: str | None = None
+
+    def __str__(self) -> str:
+        place = f"{self.file}, line {self.line}" if self.line else self.file
+        return f"{place}{f' ({self.context})' if self.context else ''}: {forms(self.text)[0]}"
+
+
+def sentences_of(design: Design, project: Path) -> list[Sentence]:
+    """Each once. One that English rewords for some cell is listed again, with that context."""
+    apps = [project / app for app in design.config["app_sequence"]]
+    library = [LIBRARY / part for part in ("core", "web", design.experiment.name)]
+    found = [
+        *_in_templates(apps, project),
+        *(sentence for app in apps for sentence in _in_code(app, project, with_fields=True)),
+        *(sentence for part in library for sentence in _in_code(part, LIBRARY.parent)),
+        *_declared(design),
+    ]
+    sentences: dict[object, Sentence] = {}
+    for sentence in found:
+        if any(character.isalpha() for character in forms(sentence.text)[0]):
+            sentences.setdefault(forms(sentence.text)[0], sentence)
+    variants = [
+        sentences[text]._replace(context=context)
+        for text, context in _english_variants(design, project)
+        if text in sentences
+    ]
+    return [*sentences.values(), *variants]
+
+
+def untranslated(design: Design, project: Path) -> list[Sentence]:
+    """What the design's participants would read in English, though their language is another."""
+    locale = locale_of(design.config)
+    if locale.language == "en":
+        return []
+    done = set(_entries(catalogues_of(locale, project.resolve())))
+    return [s for s in sentences_of(design, project) if (forms(s.text)[0], s.context) not in done]
+
+
+def extend_catalogue(path: Path, sentences: Iterable[Sentence]) -> None:
+    """Add empty entries. What the file already holds stays."""
+    catalogue = read_catalogue(path) if path.exists() else Catalog(path.stem, fuzzy=False)
+    for text, file, line, context in sentences:
+        if not catalogue.get(forms(text)[0], context):
+            catalogue.add(text, locations=[(file, line)], context=context)
+    written = BytesIO()
+    write_po(written, catalogue, width=100)
+    path.parent.mkdir(exist_ok=True)
+    draft = path.with_suffix(".tmp")  # so that a full disk loses no translation
+    draft.write_bytes(written.getvalue())
+    draft.replace(path)
+
+
+def _entries(catalogues: Iterable[Catalog]) -> Iterator[tuple[str, str | None]]:
+    """The sentence and context of each entry that gettext would use."""
+    for catalogue in catalogues:
+        for entry in catalogue:
+            if entry.id and all(forms(entry.string)) and not entry.fuzzy:
+                yield forms(entry.id)[0], entry.context
+
+
+def _english_variants(design: Design, project: Path) -> Iterator[tuple[str, str]]:
+    unassigned = {factor.key: VARIES for factor in design.factors}
+    configs = [*design.cell_configs, {**design.config, **unassigned}]
+    for text, context in dict.fromkeys(_entries(catalogues_of(Locale("en"), project.resolve()))):
+        if context and any(holds(context, config) for config in configs):
+            yield text, context
+
+
+def _in_templates(apps: list[Path], project: Path) -> Iterator[Sentence]:
+    shared = project / "_templates"
+    paths = [path for app in apps for path in sorted(app.rglob("*.html"))]
+    paths += [path for pattern in SHARED_PAGES for path in sorted(shared.glob(pattern))]
+    for path in paths:  # which grows by the templates that these include
+        if path.name == "admin_report.html":
+            continue
+        source = path.read_text("utf-8")
+        for line, text in sentences_in(source):
+            yield Sentence(text, path.relative_to(project).as_posix(), line)
+        named = (
+            root / name for name in _NAMED_TEMPLATE.findall(source) for root in (project, shared)
+        )
+        paths += [other for other in dict.fromkeys(named) if other.is_file() and other not in paths]
+
+
+def _in_code(folder: Path, root: Path, with_fields: bool = False) -> Iterator[Sentence]:
+    """What is marked with `_`, `N_` or `ngettext` and, in an app, its fields' own words."""
+    for path in sorted(folder.rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Call):
+                for text in (*_marked(node), *(_field_words(node) if with_fields else ())):
+                    yield Sentence(text, path.relative_to(root).as_posix(), node.lineno)
+
+
+def _marked(call: ast.Call) -> Iterator[str | tuple[str, str]]:
+    match call.func, call.args:
+        case ast.Name("_" | "N_"), [ast.Constant(str(text)), *_]:
+            yield text
+        case ast.Name("ngettext"), [ast.Constant(str(one)), ast.Constant(str(many)), *_]:
+            yield one, many
+
+
+def _field_words(call: ast.Call) -> Iterator[str]:
+    for keyword in call.keywords:
+        match keyword.arg, keyword.value:
+            case "label", label:
+                labels = [label]
+            case "choices", ast.List(choices) | ast.Tuple(choices):
+                labels = [getattr(choice, "elts", [choice])[-1] for choice in choices]
+            case _:
+                continue
+        for label in labels:
+            if isinstance(label, ast.Constant) and isinstance(label.value, str):
+                yield label.value
+
+
+def _declared(design: Design) -> Iterator[Sentence]:
+    own = [item for scale in design.scales for item in scale.items]
+    for file, questions in {
+        "questionnaire": design.experiment.questions,
+        "settings.py": own,
+    }.items():
+        for asked in questions:
+            labels = asked.labels if isinstance(asked, Item) else asked.options.values()
+            yield from (Sentence(text, file) for text in (asked.text, *labels))
