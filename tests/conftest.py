@@ -1,5 +1,4 @@
 import os
-import shutil
 
 import pytest
 from hypothesis import settings
@@ -31,8 +30,9 @@ def server(tmp_path_factory):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    executable = next(filter(None, map(shutil.which, names)), None)
+    from tests.support.browser import chromium_path
+
+    executable = chromium_path()
     if executable is None:
         pytest.skip("Chromium is not on PATH; install it, or name it in CHROMIUM")
     with sync_playwright() as playwright:
