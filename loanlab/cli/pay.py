@@ -32,7 +32,7 @@ def pay(
         int | None, typer.Option(metavar="N", help="Write a recorded batch again instead.")
     ] = None,
 ) -> None:
-    """Write the bonuses still owed, and never list one twice."""
+    """Write the next batch of bonuses, and never list one twice."""
     from loanlab.recruiting import paying
 
     if batch is not None and not exports:

@@ -213,7 +213,7 @@ def _csv_rows(path: Path, separator: str, limit: int | None) -> Iterator[list[st
 def _unwrapped(rows: Iterator[list[str]], separator: str) -> Iterator[list[str]]:
     """A spreadsheet that expects another separator saves each line as one quoted cell."""
     for row in rows:
-        if len(row) == 1 and separator in row[0]:
+        if len(row) == 1 and (separator in row[0] or row[0].startswith('"')):
             # An answer with a line break goes on in the next row.
             lines = (separator.join(line) + "\n" for line in chain([row], rows))
             row = next(csv.reader(lines, delimiter=separator, skipinitialspace=True))

@@ -9,6 +9,7 @@ from loanlab.core.columns import OTREE_PARTICIPANT, player_column
 from loanlab.core.spreadsheet import unguard
 from loanlab.files.people import Person, utc_time
 from loanlab.files.sheets import Sheet, SheetError, header_key, read_sheet
+from loanlab.files.submissions import CONSENT_REVOKED
 
 CODE = "participant.code"
 WITHDRAWN = player_column("debrief", "withdrawn")
@@ -18,6 +19,7 @@ _WITHOUT_DOTS = re.compile(
     r"(?:(participant)|(session)_?(config)?|(\w+?)_?(\d+)_?(player|group|subsession))_?(\w+)"
 )
 _LONGEST_IN_STATA = 32
+_OTREE_FIELDS = ("round_number", "id_in_group", "id_in_subsession", "real_world_currency_per_point")
 _ROW_NUMBERS = re.compile(r"unnamed: \d+|x|\.\.\.1|v1", re.IGNORECASE)
 _MISSING_MARKS = {"NA", "NaN", "nan", "<NA>", "None", "NULL", ".", "#NULL!", "#N/A"}
 _NEVER_TEXT = (".role", ".mturk_assignment_id", ".mturk_hitid", ".total_seconds", ".withdrawn")
@@ -97,11 +99,12 @@ def latest_rows(sheets: Sequence[Sheet]) -> list[int]:
     return latest
 
 
-def _progress(sheet: Sheet) -> Iterable[tuple[bool, int, int]]:
-    """A withdrawal comes after everything else, though it empties cells."""
+def _progress(sheet: Sheet) -> Iterable[tuple[bool, bool, int, int]]:
+    """Taking back one's consent comes after everything else, though it empties cells."""
     return zip(
         map(bool, flags(sheet, WITHDRAWN)),
-        sheet.column("participant._index_in_pages", int),
+        (status in CONSENT_REVOKED for status in texts(sheet, "participant.submission_status")),
+        (page or 0 for page in sheet.optional("participant._index_in_pages", int)),
         (len(row) - row.count("") for row in sheet.rows),
         strict=True,
     )
@@ -117,7 +120,7 @@ def _header(name: str, fields: Collection[str]) -> str:
     if start == ["participant"] and f"_{field}" in OTREE_PARTICIPANT:
         field = f"_{field}"
     if len(name) == _LONGEST_IN_STATA and field not in fields:
-        whole = {known for known in fields if known.startswith(field)}
+        whole = {known for known in (*fields, *_OTREE_FIELDS) if known.startswith(field)}
         field = whole.pop() if len(whole) == 1 else field
     return ".".join([*start, field])
 

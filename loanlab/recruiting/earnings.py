@@ -1,110 +1,164 @@
-"""What each real participant in a wide export has earned."""
+"""What each real participant in a wide export has earned. No other column is read."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 
-import pandas as pd
-
-from loanlab.analysis.exclusions import TEST_DATA
-from loanlab.analysis.exports import CODE, WITHDRAWN, cells, config_of, is_true, row_error
 from loanlab.core.columns import player_column
 from loanlab.core.errors import ConfigError, LoanlabError
 from loanlab.core.money import to_cents
 from loanlab.core.study import Ending, Study
-from loanlab.recruiting.ledger import Payment
-from loanlab.recruiting.submissions import Submission, match
+from loanlab.files import wide
+from loanlab.files.people import is_rounded
+from loanlab.files.sheets import Sheet
+from loanlab.files.submissions import Visit
+from loanlab.recruiting.batches import Payment
+from loanlab.recruiting.prolific import PARTICIPANT_ID, Exit, exit_for
 
-_FILLED = (
-    "participant.id_in_session",
-    "session.config.platform",
-    "session.config.participation_fee",
+_NEEDED = (
+    *(f"participant.{name}" for name in ("label", "id_in_session", "visited", "_is_bot", "payoff")),
+    *(f"session.{name}" for name in ("code", "is_demo")),
+    *(f"session.config.{key}" for key in ("platform", "participation_fee")),
 )
-_FIELDS = {
-    "code": CODE,
-    "label": "participant.label",
-    "place": "participant.id_in_session",
-    "session": "session.code",
+_TEXTS = {
     "ending": "participant.ending",
-    "bonus": "participant.payoff",
-    "prolific_study": "participant.prolific_study_id",
-    "consented": player_column("consent", "consented"),
-    "withdrawn": WITHDRAWN,
+    "study": "participant.prolific_study_id",
+    "submission": "participant.prolific_session_id",
+    "completion_code": "participant.completion_code",
+    "currency": "session.config.currency",
+    **{way.key: f"session.config.{way.key}" for way in Exit},
 }
+_CONSENTED = player_column("consent", "consented")
 
 
 @dataclass(frozen=True)
 class Earner:
     payment: Payment
-    study: Study
+    platform: str
     ending: Ending | None
-    withdrawn: bool
+    base_pay_cents: int
+    """Whoever pays it."""
     needs_debrief: bool
-    prolific_study: str
-    submission: Submission | None
+    submission_id: str
+    prolific_code: str
+    """The completion code that we gave them for Prolific, if we know it."""
+    is_test: bool
+
+    @property
+    def visit(self) -> Visit:
+        label = "" if self.fault_of_id else self.payment.payee
+        return Visit(label, self.submission_id, has_finished=self.ending == Ending.FINISHED)
+
+    @property
+    def fault_of_id(self) -> str | None:
+        """Why this person's ID cannot be the one that pays them."""
+        label = self.payment.person.label
+        if is_rounded(label):
+            return "a spreadsheet has turned the ID into a number. Use the export as downloaded"
+        if self.platform != "prolific" or PARTICIPANT_ID.fullmatch(label):
+            return None
+        if not label:
+            return "there is no Prolific ID, as after a single-use link. Find them on Prolific"
+        return "a Prolific ID has 24 digits and letters a to f. Use the export as downloaded"
+
+
+def read_earners(paths: Sequence[Path]) -> list[Earner]:
+    """Everyone who has arrived, at their latest state in any of the files."""
+    sheets = [wide.read_wide(path, [way.key for way in Exit]) for path in paths]
+    rows = [row for sheet in sheets for row in _earners(sheet)]
+    people = [person for row in wide.latest_rows(sheets) if (person := rows[row])]
+    studies = {p.payment.session: p.payment.study for p in people if p.payment.study}
+    return [_in_a_study(person, studies) for person in people]
 
 
 def select_payable(
-    export: pd.DataFrame, sessions: Collection[str] = ()
-) -> tuple[pd.DataFrame, list[str]]:
-    """The rows of real people who are paid outside oTree, and a note on each kind left out."""
-    if missing := [header for header in ("participant.label", *_FILLED) if header not in export]:
-        raise LoanlabError(f"the export has no column {missing[0]}. Download it again")
-    if unknown := set(sessions) - set(export["session.code"]):
-        raise LoanlabError(f"the export has no session {', '.join(sorted(unknown))}")
-    people = export[is_true(export, "participant.visited")]
-    if sessions:
-        people = people[people["session.code"].isin(list(sessions))]
-    is_test = TEST_DATA.applies(people)
-    notes = [f"Left out {is_test.sum():,} bots and demo participants."] if is_test.any() else []
-    people = people[~is_test]
-    is_mturk = people["session.config.platform"].str.lower() == "mturk"
-    if is_mturk.any():
-        codes = ", ".join(people.loc[is_mturk, "session.code"].unique())
+    people: Sequence[Earner], sessions: Collection[str] = ()
+) -> tuple[list[Earner], list[str]]:
+    """The real people who are paid outside oTree, and a note on each kind left out."""
+    if unknown := set(sessions) - {person.payment.session for person in people}:
+        raise LoanlabError(f"the export has no session {', '.join(sorted(unknown))} with people")
+    chosen = [person for person in people if not sessions or person.payment.session in sessions]
+    real = [person for person in chosen if not person.is_test]
+    tests = len(chosen) - len(real)
+    notes = [f"Left out {tests:,} bots and demo participants."] if tests else []
+    payable = [person for person in real if person.platform != "mturk"]
+    if on_mturk := dict.fromkeys(p.payment.session for p in real if p.platform == "mturk"):
+        codes = ", ".join(on_mturk)
         advice = f"session {codes} ran on MTurk: pay it on its Payments tab in oTree's admin"
-        if is_mturk.all():
+        if not payable:
             raise LoanlabError(advice)
         notes.append(f"Left out, because {advice}.")
-    return people[~is_mturk], notes
+    return payable, notes
 
 
-def earners(people: pd.DataFrame, submissions: Sequence[Submission] = ()) -> list[Earner]:
-    for header in _FILLED:
-        if people[header].isna().any():
-            raise row_error(people[people[header].isna()].iloc[0], f"{header} is empty")
-    table = pd.DataFrame({name: cells(people, header) for name, header in _FIELDS.items()})
-    if (table["bonus"] < 0).any():
-        raise row_error(people[table["bonus"] < 0].iloc[0], "participant.payoff is negative")
-    sessions = people.drop_duplicates("session.code", keep="last")
-    studies = {row["session.code"]: _study(row) for _, row in sessions.iterrows()}
-    rows: Any = table.astype(object).where(table.notna(), None).itertuples(index=False)
-    return [
-        _earner(row, studies[row.session], submission)
-        for row, submission in zip(rows, match(people, submissions), strict=True)
-    ]
+def _in_a_study(person: Earner, studies: dict[str, str]) -> Earner:
+    """A link may have lacked its STUDY_ID. The others in the session tell what it was."""
+    if person.platform != "prolific" or person.payment.study:
+        return person
+    study = studies.get(person.payment.session, f"of session {person.payment.session}")
+    return replace(person, payment=replace(person.payment, study=study))
 
 
-def _study(row: Any) -> Study:
-    config = config_of(row)
-    config.pop("seed", None)  # a spreadsheet may have reformatted it, and pay does not need it
+def _earners(sheet: Sheet) -> Iterator[Earner | None]:
+    """One for each row, and None for a place that nobody took."""
+    wide.require_columns(sheet, _NEEDED)
+    text = {name: wide.texts(sheet, header) for name, header in _TEXTS.items()}
+    visited, is_bot = (sheet.column(f"participant.{n}", bool) for n in ("visited", "_is_bot"))
+    consented, withdrawn = wide.flags(sheet, _CONSENTED), wide.flags(sheet, wide.WITHDRAWN)
+    places = sheet.column("participant.id_in_session", int)
+    bonuses = sheet.column("participant.payoff", float)
+    sessions, is_demo = sheet.column("session.code", str), sheet.column("session.is_demo", bool)
+    platforms = sheet.column("session.config.platform", str)
+    fees = sheet.column("session.config.participation_fee", float)
+    for row, person in enumerate(wide.people_in(sheet)):
+        if not visited[row]:
+            yield None
+            continue
+        if bonuses[row] < 0:
+            raise sheet.error(row, "participant.payoff is negative")
+        try:
+            study = _study(platforms[row].lower(), fees[row], text["currency"][row] or "USD")
+            ending = _ending(text["ending"][row])
+        except ConfigError as error:
+            raise sheet.error(row, str(error)) from None
+        is_link, completion_code = study.platform == "link", text["completion_code"][row]
+        code = text[exit_for(ending, bool(withdrawn[row])).key][row] if ending else ""
+        payment = Payment(
+            payee=person.label or (is_link and completion_code) or person.code,
+            bonus_cents=to_cents(bonuses[row]),
+            base_cents=study.base_pay_cents(ending) if is_link else 0,
+            session=sessions[row],
+            place=places[row],
+            code=person.code,
+            currency=study.currency,
+            study="" if is_link else text["study"][row].lower(),
+            arrived=person.arrived,
+            completion_code=completion_code,
+        )
+        # Those out of quiz attempts are debriefed on their last page.
+        answered_debrief = withdrawn[row] is not None or ending == Ending.FAILED_QUIZ
+        yield Earner(
+            payment,
+            study.platform,
+            ending,
+            base_pay_cents=study.base_pay_cents(ending),
+            needs_debrief=bool(consented[row]) and not answered_debrief,
+            submission_id=text["submission"][row],
+            prolific_code="" if is_rounded(code) else code.upper(),
+            is_test=is_bot[row] or is_demo[row],
+        )
+
+
+@cache
+def _study(platform: str, fee: float, currency: str) -> Study:
+    return Study.from_config({"platform": platform, "participation_fee": fee, "currency": currency})
+
+
+def _ending(cell: str) -> Ending | None:
     try:
-        return Study.from_config(config | {"platform": str(config.get("platform")).lower()})
-    except ConfigError as error:
-        raise row_error(row, str(error)) from None
-
-
-def _earner(row: Any, study: Study, submission: Submission | None) -> Earner:
-    ending = Ending(row.ending) if row.ending else None
-    base = study.base_pay_cents(ending) if study.platform == "link" else 0
-    payee, bonus = row.label or row.code, to_cents(row.bonus)
-    # Those out of quiz attempts are debriefed on their last page.
-    answered_debrief = row.withdrawn is not None or ending == Ending.FAILED_QUIZ
-    return Earner(
-        Payment(payee, bonus, base, row.session, int(row.place), row.code),
-        study,
-        ending,
-        withdrawn=bool(row.withdrawn),
-        needs_debrief=bool(row.consented) and not answered_debrief,
-        prolific_study=row.prolific_study or "",
-        submission=submission,
-    )
+        return Ending(cell.lower()) if cell else None
+    except ValueError:
+        raise ConfigError(
+            f"participant.ending is {cell!r:.60}, but it should be one of {', '.join(Ending)}"
+        ) from None

@@ -2,7 +2,6 @@
 
 from loanlab.core.config import Config
 from loanlab.core.errors import ConfigError
-from loanlab.core.money import format_dollars
 from loanlab.core.study import Ending, Study
 from loanlab.recruiting import prolific, recaptcha, terms
 
@@ -18,10 +17,14 @@ def launch_problems(config: Config, in_memory: bool = False) -> list[str]:
         problems.append(f"Use another config: {config['name']} has no consent or payment page.")
     if study.platform == "prolific":
         problems += _code_problems(config, study)
+    taken = terms.PLATFORM_CURRENCIES.get(study.platform)
+    if taken and study.currency not in taken:
+        platform = terms.PLATFORM_NAMES[study.platform]
+        problems.append(f"Set currency to {' or '.join(taken)}: {platform} pays in no other.")
     if study.base_pay_cents(Ending.FINISHED) < (floor := terms.floor_cents(study)):
         problems.append(
-            f"Raise participation_fee to {format_dollars(floor)} or more: Prolific's floor is "
-            f"{format_dollars(terms.PROLIFIC_FLOOR_CENTS_AN_HOUR)} an hour without bonuses, "
+            f"Raise participation_fee to {study.money.format(floor)} or more: Prolific's floor is "
+            f"{study.money.format(terms.hourly_floor_cents(study))} an hour without bonuses, "
             f"and expected_minutes is {study.expected_minutes}."
         )
     if missing := recaptcha.missing_key():

@@ -12,68 +12,23 @@ A later run that finds a batch still `writing` looks for the hidden file. If tha
 can have paid the batch, and it is taken out of the ledger. If not, it was issued.
 """
 
-import csv
-import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
-from decimal import Decimal
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from loanlab.core.errors import LoanlabError
-from loanlab.core.money import to_cents
-from loanlab.core.spreadsheet import guard, unguard
 from loanlab.files import workbooks
-from loanlab.files.sheets import Sheet, header_key, read_sheet
-
-COLUMNS = (
-    "batch", "recorded_utc", "id", "bonus", "base_pay", "session", "place", "code", "file", "state"
-)  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Payment:
-    payee: str
-    """The participant's label, or their code if they have none."""
-    bonus_cents: int
-    base_cents: int
-    """Base pay that the researcher hands out. It is 0 where the platform pays it."""
-    session: str
-    place: int
-    code: str
-
-    @property
-    def keys(self) -> tuple[object, object]:
-        """Either one identifies it: a spreadsheet can turn a code such as 12e45678 to a number."""
-        label = "" if self.payee == self.code else self.payee
-        return self.code.casefold(), (self.session.casefold(), self.place, label.casefold())
-
-
-@dataclass(frozen=True)
-class Batch:
-    number: int
-    recorded_utc: str
-    file: Path
-    payments: tuple[Payment, ...]
-    is_written: bool
-
-    @property
-    def bonuses(self) -> list[Payment]:
-        return [payment for payment in self.payments if payment.bonus_cents]
-
-    @property
-    def content(self) -> bytes:
-        """Lines of `id,4.25` with no header, as Prolific takes them."""
-        return _csv([guard(paid.payee), _dollars(paid.bonus_cents)] for paid in self.bonuses)
-
-    @property
-    def hidden_file(self) -> Path:
-        return self.file.with_name(f".{self.file.name}.batch-{self.number}.unfinished")
+from loanlab.files.people import is_rounded
+from loanlab.files.privacy import keep_private, refuse_if_zipped
+from loanlab.files.sheets import SheetError
+from loanlab.recruiting.batches import Batch, Payment, ledger_content, read_batches
+from loanlab.recruiting.listed import Listed
 
 
 class Ledger:
@@ -81,30 +36,15 @@ class Ledger:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.batches: list[Batch] = []
+        self.batches = read_batches(path) if path.exists() else []
         self.notes: list[str] = []
-        self._own_columns: dict[str, dict[str, str | None]] = {}
-        if path.exists():
-            sheet = read_sheet(path, COLUMNS, what="a ledger that `loanlab pay` wrote")
-            self.batches, self._own_columns = _batches(sheet), _own_columns(sheet)
         for batch in [batch for batch in self.batches if not batch.is_written]:
             self._recover(batch)
 
-    def recorded(self) -> dict[object, Payment]:
-        return {
-            key: payment
-            for batch in self.batches
-            for payment in batch.payments
-            for key in payment.keys
-        }
-
     def require_unlisted(self, payments: Sequence[Payment], folders: Iterable[Path]) -> None:
         """Refuse payments that another ledger in these folders has: this is then the wrong one."""
-        codes = {payment.code for payment in payments}
         for other in _ledgers_in(folders):
-            # Searched as text, so that a ledger too damaged to read still counts.
-            words = re.findall(r"\w+", other.read_text("utf-8", errors="replace"))
-            if (listed := codes.intersection(words)) and other != self.path:
+            if other != self.path and (listed := _listed_in(other, payments)):
                 raise LoanlabError(
                     f"{other} already lists {len(listed):,} of the people whom {self.path} would "
                     f"list now, so nothing was written. Give {other.name} as --ledger. "
@@ -132,6 +72,11 @@ class Ledger:
         if batch is None:
             known = ", ".join(str(batch.number) for batch in self.batches) or "none"
             raise LoanlabError(f"{self.path} has no batch {number}. Its batches: {known}")
+        if spoilt := next((paid for paid in batch.bonuses if is_rounded(paid.payee)), None):
+            raise LoanlabError(
+                f"a spreadsheet has turned an ID in {self.path} into the number {spoilt.payee}. "
+                f"Copy it back from the export: place {spoilt.place} of session {spoilt.session}"
+            )
         if not (out.is_file() and out.read_bytes() == batch.content):
             _write_atomically(self._make_room(out), batch.content)
         return batch
@@ -174,40 +119,44 @@ class Ledger:
             )
 
     def _save(self, batches: list[Batch]) -> None:
-        rows = (
-            [
-                batch.number,
-                batch.recorded_utc,
-                guard(paid.payee),
-                _dollars(paid.bonus_cents),
-                _dollars(paid.base_cents),
-                guard(paid.session),
-                paid.place,
-                guard(paid.code),
-                batch.file,
-                "written" if batch.is_written else "writing",
-                *(cells.get(paid.code) for cells in self._own_columns.values()),
-            ]
-            for batch in batches
-            for paid in batch.payments
-        )
-        _write_atomically(self.path, _csv([[*COLUMNS, *self._own_columns], *rows]))
+        _write_atomically(self.path, ledger_content(batches))
         self.batches = batches
 
 
 @contextmanager
-def open_ledger(path: Path) -> Iterator[Ledger]:
-    """Hold the ledger alone: two runs at once would both list the same bonuses."""
+def open_ledger(path: Path, private_with: Path | None = None) -> Iterator[Ledger]:
+    """Hold the ledger alone: two runs at once would both list the same bonuses.
+
+    If real people may be listed, `private_with` names the file for their batch.
+    """
     path = path.resolve()
     if path.suffix.lower() in workbooks.SUFFIXES:
         raise LoanlabError(f"the ledger is a CSV file, so it cannot be called {path.name}")
     if not path.parent.is_dir():
         raise LoanlabError(f"there is no folder {path.parent} for the ledger")
+    if private_with:
+        _keep_private(path, private_with.resolve())
     try:
         with FileLock(path.with_name(f".{path.name}.lock"), blocking=False):
             yield Ledger(path)
     except Timeout:
         raise LoanlabError(f"another `loanlab pay` is using {path}") from None
+
+
+def _keep_private(ledger: Path, out: Path) -> None:
+    for file in (ledger, out):  # both, before anything is made for either
+        refuse_if_zipped(file.parent)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    keep_private(ledger.parent, [ledger.name, f".{ledger.name}.*"])
+    keep_private(out.parent, [out.name, f".{out.name}.*", f"{out.stem}.batch-*"])
+
+
+def _listed_in(ledger: Path, payments: Sequence[Payment]) -> list[Payment]:
+    try:
+        return list(filter(Listed(read_batches(ledger)).find, payments))
+    except SheetError:  # a ledger too damaged to read still counts
+        words = set(re.findall(r"\w+", ledger.read_text("utf-8", errors="replace")))
+        return [payment for payment in payments if payment.code in words]
 
 
 def _ledgers_in(folders: Iterable[Path]) -> Iterator[Path]:
@@ -218,54 +167,6 @@ def _ledgers_in(folders: Iterable[Path]) -> Iterator[Path]:
                 with path.open("rb") as file:
                     if b"recorded_utc" in file.read(1000).lower():
                         yield path.resolve()
-
-
-def _own_columns(sheet: Sheet) -> dict[str, dict[str, str | None]]:
-    """What the researcher has added, such as the date of paying: by column, then by code."""
-    codes = sheet.column("code", str)
-    return {
-        name: dict(zip(codes, sheet.optional(name, str), strict=True))
-        for name in sheet.header
-        if header_key(name) not in COLUMNS
-    }
-
-
-def _batches(sheet: Sheet) -> list[Batch]:
-    def text(name: str) -> list[str]:
-        return [unguard(cell) for cell in sheet.column(name, str)]
-
-    def cents(name: str) -> list[int]:
-        return [to_cents(amount) for amount in sheet.column(name, float)]
-
-    places = sheet.column("place", int)
-    payments = list(
-        map(Payment, text("id"), cents("bonus"), cents("base_pay"), text("session"), places,
-            text("code"))
-    )  # fmt: skip
-    rows_of: dict[int, list[int]] = {}
-    for row, number in enumerate(sheet.column("batch", int)):
-        rows_of.setdefault(number, []).append(row)
-    times, files, states = text("recorded_utc"), text("file"), text("state")
-    return [
-        Batch(
-            number,
-            times[rows[0]],
-            Path(files[rows[0]]),
-            tuple(payments[row] for row in rows),
-            is_written=states[rows[0]].casefold() != "writing",
-        )
-        for number, rows in sorted(rows_of.items())
-    ]
-
-
-def _dollars(cents: int) -> str:
-    return f"{Decimal(cents) / 100:.2f}"
-
-
-def _csv(rows: Iterable[Iterable[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -7,7 +7,7 @@ from loanlab.core.study import Study
 from loanlab.recruiting import terms
 
 # Gemalmaz and Yin's: US workers with 95% of their HITs approved, and at least 1,000.
-QUALIFICATIONS = [
+QUALIFICATIONS: list[dict[str, Any]] = [
     {
         "QualificationTypeId": "00000000000000000071",
         "Comparator": "EqualTo",
@@ -37,9 +37,15 @@ HIT_SETTINGS = {
 
 
 def hit_settings(config: Config) -> dict[str, Any]:
-    """The config's `mturk_hit_settings`, with this session's pay and its rule against repeats."""
+    """The config's `mturk_hit_settings`, with this session's pay, country and rule on repeats."""
     settings = {"description": terms.description(config), **config["mturk_hit_settings"]}
-    if qualification := Study.from_config(config).mturk_qualification_id:
+    study = Study.from_config(config)
+    in_country = QUALIFICATIONS[0] | {"LocaleValues": [{"Country": study.country}]}
+    settings["qualification_requirements"] = [
+        in_country if required == QUALIFICATIONS[0] else required
+        for required in settings.get("qualification_requirements", [])
+    ]
+    if qualification := study.mturk_qualification_id:
         is_new = {
             "QualificationTypeId": qualification,
             "Comparator": "DoesNotExist",

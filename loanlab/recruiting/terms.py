@@ -5,14 +5,16 @@ from fractions import Fraction
 from math import ceil
 
 from loanlab.core.config import Config
-from loanlab.core.money import format_dollars
 from loanlab.core.study import Ending, Study
+from loanlab.experiments import design_of
 from loanlab.loan.pay import bonus_cents
 from loanlab.loan.procedure import read_playable
 
 TITLE = "A study of decisions made by AI"
 PLATFORM_NAMES = {"link": "a plain link", "prolific": "Prolific", "mturk": "MTurk"}
 PROLIFIC_FLOOR_CENTS_AN_HOUR = 800
+PLATFORM_CURRENCIES = {"prolific": ("USD", "GBP"), "mturk": ("USD",)}
+_PROLIFIC_HOURLY_CENTS = {"USD": 800, "GBP": 600}
 FEE_NOTES = {
     "link": "no fees",
     "prolific": "Prolific's academic fee of 33.3%, before VAT",
@@ -24,15 +26,22 @@ def bonus_range_cents(config: Config) -> tuple[int, int]:
     """The lowest and the highest bonus of someone who finishes."""
     if "loan_game" not in config["app_sequence"]:
         return 0, 0
-    rules, design = read_playable(config)
-    balances = rules.lowest_balance(design.offers_improvement), rules.highest_balance()
-    return bonus_cents(rules, balances[0]), bonus_cents(rules, balances[1])
+    cells = map(read_playable, design_of(config).cell_configs)
+    bonuses = [
+        bonus_cents(rules, balance)
+        for rules, procedure in cells
+        for balance in (rules.lowest_balance(procedure.offers_improvement), rules.highest_balance())
+    ]
+    return min(bonuses), max(bonuses)
+
+
+def hourly_floor_cents(study: Study) -> int:
+    return _PROLIFIC_HOURLY_CENTS.get(study.currency, 0) if study.platform == "prolific" else 0
 
 
 def floor_cents(study: Study) -> int:
     """The least base pay that the platform allows. Bonuses do not count towards it."""
-    hourly = PROLIFIC_FLOOR_CENTS_AN_HOUR if study.platform == "prolific" else 0
-    return ceil(Fraction(hourly * study.expected_minutes, 60))
+    return ceil(Fraction(hourly_floor_cents(study) * study.expected_minutes, 60))
 
 
 def cost_cents(study: Study, people: int, bonus: int) -> int:
@@ -50,17 +59,18 @@ def budget(config: Config, people: int) -> list[str]:
     """The range of pay, and the most that the study can cost, as lines of text."""
     study = Study.from_config(config)
     base, bonuses = study.base_pay_cents(Ending.FINISHED), bonus_range_cents(config)
+    most = cost_cents(study, people, bonuses[1])
     totals = [base + bonus for bonus in bonuses]
     hourly = [round(total * 60 / study.expected_minutes) for total in totals]
 
     def span(amounts: Iterable[int]) -> str:
-        return " to ".join(dict.fromkeys(map(format_dollars, amounts)))
+        return " to ".join(dict.fromkeys(map(study.money.format, amounts)))
 
     return [
-        f"Base pay:  {format_dollars(base)}",
+        f"Base pay:  {study.money.format(base)}",
         f"Bonus:     {span(bonuses)}",
         f"Total:     {span(totals)}, or {span(hourly)} an hour at {study.expected_minutes} minutes",
-        f"Most cost: {format_dollars(cost_cents(study, people, bonuses[1]))} for {people:,} people "
+        f"Most cost: {study.money.format(most)} for {people:,} people "
         f"(-n), with {FEE_NOTES[study.platform]}",
     ]
 
@@ -69,11 +79,11 @@ def description(config: Config) -> str:
     """The platform's listing. Like the consent page, it does not say what is being tested."""
     study = Study.from_config(config)
     highest = bonus_range_cents(config)[1]
-    bonus = f", plus a bonus of up to {format_dollars(highest)}" if highest else ""
+    bonus = f", plus a bonus of up to {study.money.format(highest)}" if highest else ""
     return (
         f"Researchers at {study.institution} invite you to see decisions made by artificial "
         f"intelligence (AI) and to give your views. It takes about {study.expected_minutes} "
-        f"minutes and pays {format_dollars(study.base_pay_cents(Ending.FINISHED))}{bonus}."
+        f"minutes and pays {study.money.format(study.base_pay_cents(Ending.FINISHED))}{bonus}."
     )
 
 

@@ -121,3 +121,25 @@ def test_any_text_survives_any_separator(tmp_path_factory, names, separator):
 def test_the_server_can_read_sheets_without_pandas():
     check = "import sys, loanlab.files.sheets; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_rows_wrapped_in_quotes_are_read_with_their_line_breaks(tmp_path):
+    text = 'first name,score\n"""Ann, Jr"",1"\nBo,2\n"""Cy"\n"Lee"",3"\n'
+    sheet = read_sheet(saved(tmp_path, text), REQUIRED)
+    assert sheet.rows == [["Ann, Jr", "1"], ["Bo", "2"], ["Cy\nLee", "3"]]
+
+
+def test_a_cell_of_very_many_digits_is_refused(tmp_path):
+    sheet = read_sheet(saved(tmp_path, f"first name,score\nAnn,{'1' * 500_000}x\n"), REQUIRED)
+    with pytest.raises(SheetError, match="too long for a number"):
+        sheet.column("score", float)
+
+
+@pytest.mark.parametrize("stray", ["A100000", "XFD500", "XFD1048576"])
+def test_a_stray_cell_far_from_the_table_is_named_before_it_fills_the_memory(tmp_path, stray):
+    book = openpyxl.Workbook()
+    book.active.append([*REQUIRED, *range(400)])
+    book.active[stray] = "x"
+    book.save(tmp_path / "table.xlsx")
+    with pytest.raises(SheetError, match=f"{stray}.*stray cell"):
+        read_sheet(tmp_path / "table.xlsx", REQUIRED)

@@ -12,8 +12,10 @@ from loanlab.core.study import Study
 from loanlab.planning.rehearsal import rehearse
 from loanlab.project import copy_project, session_config
 from loanlab.recruiting.launch import launch_problems
+from loanlab.recruiting.prolific import Exit
 from loanlab.recruiting.terms import bonus_range_cents, cost_cents
-from tests.support.recruits import DETAILS, PROLIFIC, new_id
+from tests.support.paying import person, pid, write
+from tests.support.recruits import DETAILS, PROLIFIC, STUDY_ID, new_id
 from tests.support.server import Server
 from tests.support.sockets import Socket
 from tests.support.visitor import Visitor
@@ -155,7 +157,7 @@ def test_mturk_charges_more_on_the_base_pay_from_ten_people():
 def test_the_study_definition_has_the_link_the_reward_and_each_code():
     link = "https://example.org/join/abc"
     printed = run("prolific", "study1", "--link", link, "-n", "50", **PROLIFIC)
-    definition = json.loads(printed.output)
+    definition = json.loads(printed.stdout)
     assert definition["external_study_url"] == (
         link + "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}"
         "&SESSION_ID={{%SESSION_ID%}}"
@@ -164,7 +166,7 @@ def test_the_study_definition_has_the_link_the_reward_and_each_code():
     assert {c["code"]: c["actions"][0]["action"] for c in definition["completion_codes"]} == {
         "CFINISHED": "MANUALLY_REVIEW",
         "CWITHDREW": "AUTOMATICALLY_APPROVE",
-        **dict.fromkeys(["CDECLINED", "CREPEAT", "CFULL"], "REQUEST_RETURN"),
+        **dict.fromkeys(["CDECLINED", "CREPEAT", "CFULL", "CCLOSED"], "REQUEST_RETURN"),
     }
     assert "fair" not in (definition["name"] + definition["description"]).lower()
 
@@ -179,3 +181,54 @@ def test_the_study_definition_has_the_link_the_reward_and_each_code():
 def test_the_study_definition_refuses_a_link_that_participants_cannot_use(link, cause):
     failure = run("prolific", "study1", "--link", link, "-n", "5", **PROLIFIC).exception
     assert isinstance(failure, LoanlabError) and cause in str(failure)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"currency": "EUR"}, "Set currency to USD or GBP"),
+        (
+            {"currency": "GBP", "participation_fee": 2.69},
+            "£2.70 or more: Prolific's floor is £6.00",
+        ),
+        ({"currency": "GBP", "platform": "mturk"}, "Set currency to USD:"),
+    ],
+)
+def test_each_platform_has_its_currencies_and_their_floors(changes, cause):
+    [problem] = launch_problems(session_config("study1", PROLIFIC | changes))
+    assert cause in problem
+
+
+def test_check_gives_every_amount_in_the_currency_and_over_all_cells():
+    output = run("check", "study1", currency="EUR", factors='{"bonus_dollars": [2, 4]}').output
+    assert "€0.22 to €8.80" in output and "$" not in output
+
+
+def test_a_config_without_a_code_for_closing_uses_the_one_for_full():
+    config = session_config("study1", PROLIFIC)
+    del config["prolific_code_closed"]
+    assert launch_problems(config) == [] and Exit.CLOSED.code(Study.from_config(config)) == "CFULL"
+
+
+def test_the_draft_has_its_project_country_prescreener_and_blocklist(tmp_path):
+    apps = session_config("study1")["app_sequence"]
+    family = {f"{app}.1.subsession.round_number": 1 for app in apps}
+    family["session.config.study_family"] = ""
+    rows = [
+        person(1, prolific_study_id=STUDY_ID) | family,
+        person(2, ending="declined") | family,
+        person(3) | family | {"session.config.study_family": "trials"},
+        person(4) | family | {"loan_game.1.subsession.round_number": ""},
+    ]
+    files = ["--export", str(write(tmp_path / "wide.csv", rows)), "--out", str(tmp_path / "a.json")]
+    changes = PROLIFIC | {"country": "DE", "prolific_project": "c" * 24}
+    run("prolific", "study1", "--link", "https://example.org/join/a", "-n", "5", *files, **changes)
+    draft = json.loads((tmp_path / "a.json").read_text("utf-8"))
+    assert draft["project"] == "c" * 24
+    assert {found["filter_id"]: found.get("selected_values") for found in draft["filters"]} == {
+        "current-country-of-residence": ["3"],
+        "deception": ["0"],
+        "custom_blocklist": [pid(1)],
+        "previous_studies_blocklist": [STUDY_ID],
+        "approval_rate": None,
+    }

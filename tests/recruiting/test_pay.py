@@ -11,87 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from loanlab.analysis.exports import read_exports
 from loanlab.cli import app
 from loanlab.core.errors import LoanlabError
-from loanlab.planning.synthetic import simulate
-from loanlab.project import session_config
 from loanlab.recruiting.ledger import open_ledger
-from loanlab.recruiting.paying import pay, write_again
-from loanlab.recruiting.submissions import read_submissions, returned_reason
+from loanlab.recruiting.paying import write_again
+from tests.support.paying import UNDER_WAY, Office, lines, person, pid, write
 from tests.support.recruits import PROLIFIC, new_id, prolific_link
 from tests.support.visitor import Visitor
-
-FINISHER = {
-    "participant._is_bot": 0,
-    "participant._index_in_pages": 32,
-    "participant.visited": 1,
-    "participant.ending": "finished",
-    "participant.prolific_study_id": "study-a",
-    "participant.prolific_session_id": "",
-    "session.code": "sessiona",
-    "session.is_demo": 0,
-    "session.config.name": "study1",
-    "session.config.platform": "prolific",
-    "session.config.participation_fee": 4.0,
-    "session.config.prolific_code_finished": "CFINISHED",
-    "consent.1.subsession.round_number": 1,
-    "consent.1.player.consented": 1,
-    "consent.1.player.honeypot_filled": 0,
-    "consent.1.player.recaptcha_status": "off",
-    "debrief.1.subsession.round_number": 1,
-    "debrief.1.player.withdrawn": 0,
-}
-UNDER_WAY = {"ending": "", "payoff": 0, "_index_in_pages": 9, "withdrawn": ""}
-
-
-def person(number, **changes):
-    """A row of a synthetic export. A change is named by the last part of its header."""
-    row = FINISHER | {
-        "participant.code": f"code{number}",
-        "participant.id_in_session": number,
-        "participant.label": f"id{number}",
-        "participant.payoff": number + 0.25,
-    }
-    headers = {header.rpartition(".")[2]: header for header in row} | {"session": "session.code"}
-    return row | {headers[name]: value for name, value in changes.items()}
-
-
-def write(path, rows):
-    with path.open("w", newline="") as file:
-        writer = csv.DictWriter(file, rows[0])
-        writer.writeheader()
-        writer.writerows(rows)
-    return path
-
-
-def lines(*numbers):
-    return [f"id{number},{number}.25" for number in numbers]
-
-
-class Office:
-    def __init__(self, folder):
-        self.folder, self.ledger, self.out = folder, folder / "ledger.csv", folder / "bonuses.csv"
-
-    def pay(self, *rows, out=None, **options):
-        out = self.folder / out if out else self.out
-        export = write(self.folder / "export.csv", rows)
-        self.report = "\n\n".join(pay([export], self.ledger, out, **options))
-        return out.read_text().splitlines()
-
-    def listed(self):
-        """Every line of every file that a researcher could pay."""
-        files = self.folder.glob("bonuses*.csv")
-        return sorted(line for file in files for line in file.read_text().splitlines())
-
-    def section(self, start):
-        [found] = [part for part in self.report.split("\n\n") if part.startswith(start)]
-        return found.split("\n  ")[1:]
-
-
-@pytest.fixture
-def office(tmp_path):
-    return Office(tmp_path)
 
 
 def test_a_real_export_is_paid_once_from_the_command_line(server, office):
@@ -163,7 +89,7 @@ main()"""
     export = write(office.folder / "export.csv", [person(1)])
     arguments = ["pay", export, "--ledger", office.ledger, "--out", office.out]
     assert subprocess.run([sys.executable, "-c", dies_at_the_rename, *arguments]).returncode == 9
-    assert "id1" in office.ledger.read_text() and office.listed() == []
+    assert pid(1) in office.ledger.read_text() and office.listed() == []
     assert office.pay(person(1)) == lines(1)
 
 
@@ -224,7 +150,7 @@ def test_a_column_that_the_researcher_added_to_the_ledger_is_kept(office):
     write(office.ledger, [{"Paid on": "4 May, by card"} | row])
     office.pay(person(1), person(2))
     ledger = csv.DictReader(office.ledger.read_text().splitlines())
-    assert {row["id"]: row["Paid on"] for row in ledger} == {"id1": "4 May, by card", "id2": ""}
+    assert {row["id"]: row["Paid on"] for row in ledger} == {pid(1): "4 May, by card", pid(2): ""}
 
 
 def test_a_lost_ledger_is_caught_by_the_batch_in_the_way(office):
@@ -262,11 +188,9 @@ def test_a_seed_that_a_spreadsheet_has_reformatted_does_not_stop_the_payment(off
 
 def test_bots_are_left_out_and_labels_stay_text(office):
     bots = person(1, _is_bot=1), person(2, is_demo=1)
-    assert office.pay(*bots, person(3, label=""), person(4, label="=1,2")) == [
-        '"\'=1,2",4.25',
-        "code3,3.25",
-    ]
-    assert office.pay(person(4, label="=1,2")) == []
+    people = person(3, label="", platform="link"), person(4, label="=1,2", platform="link")
+    assert office.pay(*bots, *people) == ["code3,3.25", '"\'=1,2",4.25']
+    assert office.pay(*people) == []
 
 
 def test_mturk_sessions_are_refused(office):
@@ -277,8 +201,8 @@ def test_mturk_sessions_are_refused(office):
 
 
 def test_one_person_is_paid_for_each_session_and_sessions_can_be_chosen(office):
-    rows = person(1), person(2, label="id1", session="b", prolific_study_id="study-b")
-    assert office.pay(*rows, sessions=["b"]) == ["id1,2.25"] and "study-b" in office.report
+    rows = person(1), person(2, label=pid(1), session="b", prolific_study_id="study-b")
+    assert office.pay(*rows, sessions=["b"]) == [f"{pid(1)},2.25"] and "study-b" in office.report
     assert office.pay(*rows) == lines(1)
 
 
@@ -291,74 +215,104 @@ def test_base_pay_on_a_plain_link_is_recorded_once(office):
         person(4, **unpaid),
     ]
     assert office.pay(*rows) == lines(1) and "also owe $8.00" in office.report
-    assert office.section("Owed the debrief") == ["id4"]
+    assert office.section("Owed the debrief") == [pid(4)]
     office.pay(*rows)
     ledger = csv.DictReader(office.ledger.read_text().splitlines())
-    assert [(row["id"], row["base_pay"]) for row in ledger] == [("id1", "4.00"), ("id2", "4.00")]
+    assert [(row["id"], row["base_pay"]) for row in ledger] == [(pid(1), "4.00"), (pid(2), "4.00")]
 
 
 def test_a_bonus_that_changed_is_reported_and_not_listed_again(office):
     office.pay(person(1))
-    assert office.pay(person(1, payoff=9)) == [] and office.section("Already listed") == ["id1"]
+    assert office.pay(person(1, payoff=9)) == [] and office.section("Already listed") == [pid(1)]
 
 
-def submissions(folder, *rows):
-    header = ("Submission id", "Participant id", "Status", "Completion code")
-    return write(folder / "prolific.csv", [dict(zip(header, row, strict=True)) for row in rows])
-
-
-def test_prolifics_export_shows_each_mismatch(office):
-    file = submissions(
-        office.folder,
-        ("s1", "ID1", "APPROVED", "CFINISHED"),
-        ("s2", "id2", "RETURNED", ""),
-        ("s3", "id3", "TIMED-OUT", ""),
-        ("s4", "id4", "AWAITING REVIEW", "NOCODE"),
-        ("s5", "id5", "AWAITING REVIEW", "CFINISHED"),
-        ("s7", "id7", "AWAITING REVIEW", "CFINISHED"),
-        ("s8", "id8", "RETURNED", ""),
-    )
-    rows = [*map(person, (1, 2, 3, 4, 6)), person(5, **UNDER_WAY)]
-    assert office.pay(*rows, submission_files=[file]) == lines(1, 2, 3, 4)
-    sections = {
-        "Finished, but returned": ["id2"],
-        "Finished, but timed out": ["id3"],
-        "Finished, but submitted NOCODE": ["id4"],
-        "Submitted on Prolific, but did not finish": ["id5"],
-        "Held back": ["id6"],
-        "Submitted on Prolific, but unknown to us": ["id7"],
+def test_a_rule_or_key_that_pay_does_not_know_never_stops_it(office):
+    strange = {
+        "session.config.treatment": "a new kind",
+        "session.config.max_rounds": "many",
+        "session.config.prolific_code_finished": "1,2E+10",
+        "loan_game.1.player.action": "appeal",
     }
-    assert {start: office.section(start) for start in sections} == sections
-    assert office.pay(*rows) == lines(6)
+    assert office.pay(person(1) | strange) == lines(1)
 
 
-def test_the_base_pay_due_on_prolific_leaves_out_those_who_returned(office):
-    file = submissions(office.folder, ("s1", "id1", "APPROVED", ""), ("s2", "id2", "RETURNED", ""))
-    office.pay(person(1), person(2), submission_files=[file])
-    assert "So far that is $4.00, for 1 who finished." in office.report
+def test_paying_needs_neither_pandas_nor_the_analysis():
+    check = "import sys, loanlab.recruiting.paying; sys.exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 
-def test_a_return_counts_only_for_the_study_that_was_returned(office):
-    file = submissions(office.folder, ("s1", "id1", "RETURNED", ""))
-    other = person(2, label="id1", session="b", prolific_session_id="s2")
-    office.pay(person(1, prolific_session_id="s1"), other, submission_files=[file])
-    assert office.section("Finished, but returned") == office.section("Held back") == ["id1"]
+@pytest.mark.parametrize(
+    ("label", "platform", "cause"),
+    [
+        ("5.12346E+23", "prolific", "a spreadsheet"),
+        ("512345678901235000000000", "prolific", "a spreadsheet"),
+        ("1,23E+15", "link", "a spreadsheet"),
+        ("ab12", "prolific", "a Prolific ID has 24"),
+        ("", "prolific", "there is no Prolific ID"),
+    ],
+)
+def test_an_id_that_cannot_be_right_is_held_back_until_it_is(office, label, platform, cause):
+    assert office.pay(person(1, label=label, platform=platform)) == []
+    [held] = office.section(f"Held back, and still owed: {cause}")
+    assert "place 1 of session sessiona" in held and "No new bonus is owed" not in office.report
+    assert office.pay(person(1, platform=platform)) == lines(1)
 
 
-def test_a_dropout_who_returned_is_still_counted_as_a_dropout(tmp_path):
-    export = read_exports(write(tmp_path / "export.csv", [person(1), person(2, **UNDER_WAY)]))
-    file = submissions(tmp_path, ("s1", "id1", "RETURNED", ""), ("s2", "id2", "RETURNED", ""))
-    assert returned_reason(read_submissions([file])).applies(export).tolist() == [True, False]
+def test_an_id_that_was_spoilt_in_the_ledger_is_not_written_again_or_paid_again(office):
+    office.pay(person(1))
+    office.out.unlink()
+    office.ledger.write_text(office.ledger.read_text().replace(pid(1), "5.12346E+23"))
+    with pytest.raises(LoanlabError, match="a spreadsheet has turned an ID"):
+        write_again(office.ledger, 1, office.out)
+    assert office.pay(person(1)) == []
 
 
-def test_analyze_leaves_out_those_who_returned(tmp_path):
-    export = simulate(session_config("study1"), 4, seed=1)
-    export["participant.label"] = ["id1", "id2", "id3", "id4"]
-    export.to_csv(tmp_path / "export.csv", index=False)
-    file = submissions(tmp_path, ("s2", "ID2", "RETURNED", ""), ("s3", "id3", "TIMED-OUT", ""))
-    options = ["--out", tmp_path / "results", "--submissions", file, "--include-test-data"]
-    result = CliRunner().invoke(app, list(map(str, ["analyze", tmp_path / "export.csv", *options])))
-    assert result.exit_code == 0, result.output
-    people = csv.DictReader((tmp_path / "results/participants.csv").read_text().splitlines())
-    left_out = {row["code"]: row["exclusion"] for row in people if row["exclusion"]}
-    assert left_out == {export["participant.code"][1]: "returned"}
+def test_a_plain_link_lists_those_without_a_label_by_the_code_that_they_were_shown(office):
+    rows = [
+        person(1, platform="link", label="", completion_code="BCDFGHJK"),
+        person(2, platform="link", completion_code="LMNPQRST"),
+    ]
+    assert office.pay(*rows) == ["BCDFGHJK,1.25", *lines(2)]
+    ledger = csv.DictReader(office.ledger.read_text().splitlines())
+    assert [row["completion_code"] for row in ledger] == ["BCDFGHJK", "LMNPQRST"]
+    assert office.pay(*rows) == []
+
+
+def test_a_batch_has_one_study_and_at_most_200_lines(office):
+    rows = [*map(person, range(1, 202)), person(202, session="b", prolific_study_id="study-b")]
+    rows[1]["participant.prolific_study_id"] = ""
+    assert office.pay(*rows) == lines(*range(1, 201)) and "2 more to list" in office.report
+    assert "prolific bonus create study-a --file" in office.report
+    assert office.pay(*rows) == lines(201)
+    assert office.pay(*rows) == lines(202) and "more to list" not in office.report
+
+
+def test_currencies_are_never_added_up_or_put_in_one_batch(office):
+    rows = [
+        person(1, currency="GBP", session="a"),
+        person(2, session="b"),
+        person(3, platform="link", currency="JPY", payoff=440, participation_fee=1500),
+    ]
+    assert office.pay(*rows) == lines(1) and "£4.00 and $4.00, for 2" in office.report
+    assert office.pay(*rows) == lines(2) and "1 bonus, £1.25" in office.report
+    assert office.pay(*rows) == [f"{pid(3)},440"] and "also owe ¥1,500" in office.report
+    ledger = csv.DictReader(office.ledger.read_text().splitlines())
+    assert [row["currency"] for row in ledger] == ["GBP", "USD", "JPY"]
+
+
+def test_pay_writes_no_real_person_into_a_project_but_takes_its_bots(office):
+    (office.folder / "settings.py").write_text("SESSION_CONFIGS = []")
+    with pytest.raises(LoanlabError, match="otree zip"):
+        office.pay(person(1))
+    assert {path.name for path in office.folder.iterdir()} == {"settings.py", "export.csv"}
+    assert office.pay(person(1, _is_bot=1)) == []
+
+
+def test_git_picks_up_neither_the_ledger_nor_a_batch(office):
+    subprocess.run(["git", "init", "-q", office.folder], check=True)
+    office.pay(person(1))
+    office.pay(person(2))
+    seen = subprocess.check_output(
+        ["git", "ls-files", "-o", "--exclude-standard"], cwd=office.folder, text=True
+    )
+    assert seen.split() == [".gitignore", "export.csv"]

@@ -1,0 +1,144 @@
+"""Payments, their batches, and the rows that the ledger has for them."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from loanlab.core.money import Money, to_cents
+from loanlab.core.spreadsheet import guard
+from loanlab.files.people import Person, utc_time
+from loanlab.files.sheets import header_key, read_sheet
+from loanlab.files.wide import texts
+
+_FORMAT_1 = (
+    "batch", "recorded_utc", "id", "bonus", "base_pay", "session", "place", "code", "file", "state"
+)  # fmt: skip
+COLUMNS = (*_FORMAT_1, "currency", "study", "arrived_utc", "completion_code")
+
+
+@dataclass(frozen=True)
+class Payment:
+    payee: str
+    """The participant's label or, if they have none, the code that they were shown."""
+    bonus_cents: int
+    base_cents: int
+    """Base pay that the researcher hands out. It is 0 where the platform pays it."""
+    session: str
+    place: int
+    code: str
+    currency: str
+    study: str
+    """The Prolific study that pays it. Empty for a plain link."""
+    arrived: datetime | None
+    completion_code: str
+    own_cells: Mapping[str, str | None] = field(default_factory=dict, compare=False)
+    """What the researcher has added to the ledger, such as the date of paying."""
+
+    @property
+    def person(self) -> Person:
+        label = "" if self.payee in (self.code, self.completion_code) else self.payee
+        return Person(self.code, label, self.arrived)
+
+
+@dataclass(frozen=True)
+class Batch:
+    number: int
+    recorded_utc: str
+    file: Path
+    payments: tuple[Payment, ...]
+    is_written: bool
+
+    @property
+    def money(self) -> Money:
+        return Money(self.payments[0].currency)
+
+    @property
+    def bonuses(self) -> list[Payment]:
+        return [payment for payment in self.payments if payment.bonus_cents]
+
+    @property
+    def content(self) -> bytes:
+        """Lines of `id,4.25` with no header, as Prolific takes them."""
+        return _csv([guard(p.payee), self.money.plain(p.bonus_cents)] for p in self.bonuses)
+
+    @property
+    def hidden_file(self) -> Path:
+        return self.file.with_name(f".{self.file.name}.batch-{self.number}.unfinished")
+
+
+def read_batches(path: Path) -> list[Batch]:
+    sheet = read_sheet(path, _FORMAT_1, what="a ledger that `loanlab pay` wrote")
+    for name in _FORMAT_1:
+        sheet.column(name, str)
+    own = {
+        name: sheet.optional(name, str)
+        for name in sheet.header
+        if name and header_key(name) not in COLUMNS
+    }
+    text = {name: texts(sheet, name) for name in COLUMNS}
+    bonuses, bases = sheet.column("bonus", float), sheet.column("base_pay", float)
+    payments = [
+        Payment(
+            payee=text["id"][row],
+            bonus_cents=to_cents(bonuses[row]),
+            base_cents=to_cents(bases[row]),
+            session=text["session"][row],
+            place=place,
+            code=text["code"][row],
+            currency=text["currency"][row].upper() or "USD",
+            study=text["study"][row],
+            arrived=utc_time(text["arrived_utc"][row]),
+            completion_code=text["completion_code"][row],
+            own_cells={name: cells[row] for name, cells in own.items()},
+        )
+        for row, place in enumerate(sheet.column("place", int))
+    ]
+    rows_of: dict[int, list[int]] = {}
+    for row, number in enumerate(sheet.column("batch", int)):
+        rows_of.setdefault(number, []).append(row)
+    return [
+        Batch(
+            number,
+            text["recorded_utc"][rows[0]],
+            Path(text["file"][rows[0]]),
+            tuple(payments[row] for row in rows),
+            is_written=text["state"][rows[0]].casefold() != "writing",
+        )
+        for number, rows in sorted(rows_of.items())
+    ]
+
+
+def ledger_content(batches: Sequence[Batch]) -> bytes:
+    own = dict.fromkeys(name for batch in batches for name in batch.payments[0].own_cells)
+    rows = (
+        [
+            batch.number,
+            batch.recorded_utc,
+            guard(paid.payee),
+            batch.money.plain(paid.bonus_cents),
+            batch.money.plain(paid.base_cents),
+            guard(paid.session),
+            paid.place,
+            guard(paid.code),
+            batch.file,
+            "written" if batch.is_written else "writing",
+            paid.currency,
+            guard(paid.study),
+            # With the T and the Z, a spreadsheet leaves it as it is.
+            f"{paid.arrived:%Y-%m-%dT%H:%M:%S.%fZ}" if paid.arrived else "",
+            guard(paid.completion_code),
+            *map(paid.own_cells.get, own),
+        ]
+        for batch in batches
+        for paid in batch.payments
+    )
+    return _csv([[*COLUMNS, *own], *rows])
+
+
+def _csv(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
