@@ -17,7 +17,8 @@ Half-sent requests use up the open files   Close the late and the oldest        
 A failed creation leaves half a session    One transaction, under the lock          sessions
 A refused config shows a traceback         Show the message alone                   sessions
 "Advance" uses up the free places          Advance only those who came              sessions
-People's markup is rendered                Escape stored text and labels            markup
+One language serves every session          Translate for each participant           languages
+People's markup is rendered                Escape every printed value               markup
 An apostrophe cuts a config value short    Escape it in the admin's form            markup
 `=1+1` is exported as a formula            Guard every text cell                    downloads
 An export or a long tab pauses play        Read a snapshot, in a thread             downloads
@@ -41,9 +42,11 @@ from loanlab.web.corrections import (
     downloads,
     forms,
     gateway,
+    languages,
     login,
     malformed,
     markup,
+    notices,
     page_order,
     process,
     sessions,
@@ -61,7 +64,9 @@ def install() -> None:
     gateway.install()
     login.install()
     malformed.install()
+    languages.install()
     markup.install()
+    notices.install()
     page_order.install()
     process.install()
     sessions.install()
