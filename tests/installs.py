@@ -86,3 +86,14 @@ def test_an_installed_loanlab_runs_a_study_from_an_empty_folder(loanlab, venv, t
     settings = study / "mine/settings.py"
     settings.write_text(settings.read_text().replace('"no_improvement"', '"my_variant"'))
     assert "Bonus" in run(loanlab, "check", "my_variant", cwd=settings.parent)
+
+
+def test_a_new_project_runs_on_a_host_that_has_only_its_files(venv, tmp_path):
+    project, python = tmp_path / "mine", venv / "bin" / "python"
+    run(sys.executable, "-m", "loanlab", "new", project)
+    run(python, "-m", "pip", "install", "--requirement", "requirements.txt", cwd=project)
+    server = Server(project)
+    server.command[0] = python
+    with server:
+        Visitor(server.create_session("study1").link).go_to("Payment")
+    run(python, "-m", "pip", "uninstall", "--yes", "loanlab")
