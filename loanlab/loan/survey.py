@@ -186,7 +186,11 @@ ATTENTION_CHECK = Item(
     "attention_check",
     f"To show that you are reading, please select “{AGREEMENT[ATTENTION_ANSWER]}” here.",
 )
-QUESTIONS = (*DEMOGRAPHICS, *(item for scale in SCALES for item in scale.items), ATTENTION_CHECK)
+QUESTIONS: tuple[Question | Item, ...] = (
+    *DEMOGRAPHICS,
+    *(item for scale in SCALES for item in scale.items),
+    ATTENTION_CHECK,
+)
 
 COMMENT_QUESTION = (
     "Based on your responses to the survey questions above, it seems like that you feel that in "

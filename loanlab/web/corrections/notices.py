@@ -35,8 +35,8 @@ class Notice(NamedTuple):
 
 
 BAD_REQUEST = Notice(400)
-NOT_FOUND = Notice(404)
-CLOSED = Notice(410)
+NOT_FOUND: Any = Notice(404)  # Starlette types a detail as text
+CLOSED: Any = Notice(410)
 TOO_LARGE = Notice(413)
 FAILED = Notice(500)
 
