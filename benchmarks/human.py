@@ -10,9 +10,9 @@ import pandas as pd
 from scipy.optimize import least_squares
 
 from loanlab.analysis import published
+from loanlab.loan.game import Game
 from loanlab.loan.procedure import Procedure, standing_of
 from loanlab.loan.rules import Rules, Scheme
-from loanlab.planning.game import Game
 from loanlab.planning.human import Human
 from loanlab.project import session_config
 

@@ -9,10 +9,11 @@ import time
 import numpy as np
 import statsmodels.api as sm
 
+from loanlab.loan.outcomes import RETENTION
 from loanlab.loan.rules import can_improve
 from loanlab.planning.human import Human
 from loanlab.planning.optimal import expectations, games
-from loanlab.planning.population import population
+from loanlab.planning.pool import pool_of
 from loanlab.planning.power import SIZES, power
 from loanlab.planning.synthetic import simulate
 from loanlab.project import session_config
@@ -28,13 +29,13 @@ def seconds(job, *arguments, **options):
 
 
 def play_together(n):
-    pool = population(CONFIG)
-    return pool.play(pool.recruit(n, RNG), RNG).retention.mean()
+    pool = pool_of(CONFIG)
+    return pool.play(pool.recruit(n, RNG), RNG).measure(RETENTION).mean()
 
 
 def play_one_by_one(n):
     """The same human-like player and the same rules object, a person at a time."""
-    human, cells, applications = Human(), population(CONFIG).cells, 0
+    human, cells, applications = Human(), pool_of(CONFIG).cohorts, 0
     for _ in range(n):
         game = random.choice(cells).game
         level, balance = random.choice(game.start_levels), game.rules.start_coins
@@ -42,9 +43,7 @@ def play_one_by_one(n):
         for number in range(1, game.rules.max_rounds + 1):
             keen = improves and random.random() < human.attempt_chance
             improving = keen and can_improve(number, level, game.scheme)
-            level, approved, coins = game.rules.play(
-                level, improving, game.standing, game.scheme, RNG
-            )
+            level, approved, coins, *_ = game.transition.sample(level, improving, RNG)
             balance, applications = balance + coins, applications + 1
             if not (stays or approved) and random.random() < human.stop_after_denial:
                 break

@@ -1,6 +1,6 @@
 """Plan a study: `solve`, `simulate` and `power`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,7 +18,7 @@ from loanlab.cli.options import (
 from loanlab.core.errors import LoanlabError
 
 if TYPE_CHECKING:
-    from loanlab.reporting import Table
+    from loanlab.reporting import Block
 
 app = typer.Typer()
 
@@ -41,24 +41,26 @@ def solve(
     """Find the optimal policy, and what it yields.
 
     It covers improvement costs of 1, 5, 10 and 20 and all three schemes, unless you set them.
+    A design whose factors change the rules is solved for its own cells.
     """
     from loanlab.files.outputs import output_folder
-    from loanlab.loan.procedure import Procedure
     from loanlab.loan.rules import Rules
-    from loanlab.planning import optimal, reports
+    from loanlab.planning import optimal, solve_report
 
     chosen, changed = load_config(config, changes), parse_changes(changes)
-    cost, design = Rules.from_config(chosen).improvement_cost, Procedure.from_config(chosen)
-    one_cost = "improvement_cost" in changed or cost != Rules().improvement_cost
-    own_schemes = "improvement" in changed or not design.offers_improvement
+    own = optimal.own_games(chosen)
+    costs = list(dict.fromkeys(game.rules.improvement_cost for game in own))
+    schemes = list(dict.fromkeys(game.scheme for game in own))
+    no_improving = "none" in schemes
+    keep_costs = "improvement_cost" in changed or costs != [Rules().improvement_cost]
     games = optimal.games(
         chosen,
-        [cost] if one_cost or not design.offers_improvement else optimal.PAPER_COSTS,
-        dict.fromkeys(arm.scheme for arm in design.arms) if own_schemes else optimal.PAPER_SCHEMES,
+        costs if keep_costs or no_improving else None,
+        schemes if "improvement" in changed or no_improving else None,
     )
     with output_folder(out, "solve") as draft:
-        summary = reports.write_solution(games, discount, draft)
-    _show(summary)
+        found = solve_report.write_solution(games, own, discount, _source(config, changes), draft)
+    _show(found)
     typer.echo(f"\nOpen {out / 'report.html'}")
 
 
@@ -75,17 +77,18 @@ def simulate(
         list[str] | None,
         typer.Option(
             metavar="OUTCOME.TERM=SIZE",
-            help="Plant an effect, such as retention.disadvantaged=-1. Repeatable.",
+            help="Plant an effect, such as retention.disadvantaged=-1 or 'trust.tone[warm]=1'. "
+            "Repeatable.",
         ),
     ] = None,
     changes: Changes = None,
 ) -> None:
     """Write a synthetic export in oTree's wide format."""
+    from loanlab.files import workbooks
     from loanlab.files.outputs import output_file
-    from loanlab.files.sheets import WORKBOOK_SUFFIXES
     from loanlab.planning import synthetic
 
-    if out.suffix.lower() in WORKBOOK_SUFFIXES:
+    if out.suffix.lower() in workbooks.SUFFIXES:
         raise LoanlabError(f"simulate writes CSV, not a workbook: use {out.with_suffix('.csv')}")
     usage = "--effect takes OUTCOME.TERM=SIZE, such as retention.disadvantaged=-1"
     effects = parse_sizes(effect, usage)
@@ -113,19 +116,23 @@ def power(
     effect: Annotated[
         float | None,
         typer.Option(
-            metavar="E", help="In the outcome's units. [default: the paper's, in study 1]"
+            metavar="E", help="In the outcome's units. [default: the hypothesis's, or the paper's]"
         ),
     ] = None,
     sd: Annotated[
         float | None,
-        typer.Option(metavar="S", help="The SD within an arm. [default: the human-like player's]"),
+        typer.Option(
+            metavar="S", help="Within a cell. [default: the hypothesis's, or the paper's]"
+        ),
     ] = None,
     outcome: Annotated[
-        str, typer.Option(metavar="NAME", help="perceived_fairness, retention or improvement.")
-    ] = "perceived_fairness",
+        str | None,
+        typer.Option(metavar="NAME", help="[default: each hypothesis's, or perceived_fairness]"),
+    ] = None,
     term: Annotated[
-        str, typer.Option(metavar="NAME", help="disadvantaged, advantaged or fair_ai.")
-    ] = "disadvantaged",
+        str | None,
+        typer.Option(metavar="NAME", help="[default: each hypothesis's, or disadvantaged]"),
+    ] = None,
     bound: Annotated[
         float | None,
         typer.Option(metavar="B", help="Test equivalence within ±B. [default: as in analyze]"),
@@ -142,10 +149,10 @@ def power(
     seed: Seed = None,
     changes: Changes = None,
 ) -> None:
-    """Find a study's power, the sample that it needs, and the cost."""
+    """Find the power of a study's hypotheses, the sample that they need, and the cost."""
     from loanlab.files.outputs import output_folder
     from loanlab.planning import power as planner
-    from loanlab.planning import reports
+    from loanlab.planning import power_report
 
     with output_folder(out, "power") as draft, _progress_bar("Simulating studies") as progress:
         result = planner.power(
@@ -161,10 +168,8 @@ def power(
             seed=seed,
             progress=progress,
         )
-        tables = reports.write_power(result, draft)
-    typer.echo(reports.describe(result))
-    for table in tables:
-        _show(table)
+        shown = power_report.write_power(result, _source(config, changes), draft)
+    _show(shown)
     typer.echo(f"\nOpen {out / 'report.html'}")
 
 
@@ -188,9 +193,23 @@ def _progress_bar(title: str) -> Iterator[Callable[[float], None]]:
             bar.stop()
 
 
-def _show(table: "Table") -> None:
+def _source(config: str, changes: list[str] | None) -> str:
+    changed = ", ".join(f"{key}={value}" for key, value in parse_changes(changes).items())
+    return f"Config {config}, with {changed}." if changed else f"Config {config}."
+
+
+def _show(blocks: Iterable["Block"]) -> None:
     import pandas as pd
 
-    cells = pd.DataFrame(table.rows, columns=table.frame.columns).to_string(index=False)
-    # The minus sign of the reports is missing from Windows' encoding for redirected output.
-    typer.echo(f"\n{table.caption}\n{cells}\n{table.note}".rstrip().replace("−", "-"))
+    from loanlab.reporting import Bullets, Table
+
+    for block in blocks:
+        if isinstance(block, Table):
+            cells = pd.DataFrame(block.rows, columns=block.frame.columns).to_string(index=False)
+            text = f"\n{block.caption}\n{cells}"
+        elif isinstance(block, Bullets):
+            text = "\n".join(f"- {item}" for item in block.items)
+        else:
+            text = f"\n{block}"
+        # The minus sign of the reports is missing from Windows' encoding for redirected output.
+        typer.echo(text.replace("−", "-"))

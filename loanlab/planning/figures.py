@@ -1,7 +1,12 @@
 """The figures of `loanlab solve` and `loanlab power`."""
 
+from itertools import cycle
+from math import ceil
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -9,7 +14,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from loanlab.analysis.loan.figures import STANDINGS
 from loanlab.loan.rules import LEVELS, Action
-from loanlab.planning.power import Power
+from loanlab.planning.power import Power, mc_error
 from loanlab.reporting import ACCENT, MUTED, PALETTE, RULE, legend_above, new_figure, styled
 
 SCHEMES = {
@@ -20,7 +25,13 @@ SCHEMES = {
 }
 TOTALS = {"attempts": "Attempts", "applications": "Applications", "value": "Net coins"}
 # Lines often coincide, so each later one is thinner and has its own marker.
-SCHEME_LINES = [(PALETTE[4], "o", 6.5, 2.6), (PALETTE[0], "s", 4, 1.5), (PALETTE[6], "x", 3.5, 0.7)]
+SCHEME_LINES = [
+    (PALETTE[4], "o", 6.5, 2.6),
+    (PALETTE[0], "s", 4, 1.5),
+    (PALETTE[6], "x", 3.5, 0.7),
+    (PALETTE[1], "+", 3.5, 0.7),
+]
+LEGEND_COLUMNS = 4
 ACTION_CELLS = {
     Action.STOP: ("Stop", RULE),
     Action.APPLY: ("Apply", PALETTE[4]),
@@ -54,7 +65,7 @@ def draw_expectations(expectations: pd.DataFrame) -> Figure:
                     markersize=size, linewidth=width, label=SCHEMES[str(scheme)],
                 )  # fmt: skip
             axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
-        row[0].set_ylabel(standing_name, weight="bold")
+        row[0].set_ylabel(standing_name)
     most = max(1, expectations["applications"].max())
     for top, bottom, (total, name) in zip(grid[0], grid[-1], TOTALS.items(), strict=True):
         top.set_title(name)
@@ -74,54 +85,85 @@ def draw_policy(policies: pd.DataFrame) -> Figure:
         column_gap=0.25, row_gap=0.25, sharex=True, sharey=True,
     )  # fmt: skip
     grid = np.reshape(np.array(panels), (3, len(schemes)))
-    colors = ListedColormap([color for _, color in ACTION_CELLS.values()])
-    coded = policies.assign(action=policies["action"].map(list(ACTION_CELLS).index))
-    best = coded.set_index(["standing", "improvement", "level", "round"])["action"].unstack()
+    best = policies.set_index(["standing", "improvement", "level", "round"])["action"].unstack()
     for row, (standing, standing_name) in zip(grid, STANDINGS.items(), strict=True):
         for axes, scheme in zip(row, schemes, strict=True):
-            axes.grid(False)
-            axes.pcolormesh(
-                np.arange(best.shape[1] + 1) + 0.5, np.arange(LEVELS + 1) - 0.5,
-                best.loc[standing].loc[scheme],
-                cmap=colors, vmin=0, vmax=colors.N - 1, edgecolors="white", linewidth=0.6,
-            )  # fmt: skip
-            axes.spines[:].set_visible(False)
-            axes.tick_params(length=0)
+            _draw_actions(axes, best.loc[standing].loc[scheme])
         row[0].set(ylabel=f"{standing_name}\nLevel", yticks=range(0, LEVELS, 2))
     for top, bottom, scheme in zip(grid[0], grid[-1], schemes, strict=True):
         top.set_title(SCHEMES[scheme])
         bottom.set(xlabel="Round", xticks=best.columns)
+    _action_legend(figure)
+    return figure
+
+
+@styled
+def draw_first_choices(choices: pd.DataFrame) -> Figure:
+    """The best `action` from each start `level`: a row for each scheme and `variant`."""
+    choices = choices.sort_values("improvement", kind="stable")
+    names = choices["improvement"].map(SCHEMES) + ", " + choices["variant"]
+    choices = choices.assign(row=names.mask(choices["own"], "► " + names))
+    rows = choices["row"].unique()
+    left = 0.2 + 0.065 * max(map(len, rows))
+    figure, panels = new_figure(
+        1, 3, width=left + 4.6, height=1.15 + 0.22 * len(rows), left=left, top=0.6, bottom=0.55,
+        column_gap=0.15, sharey=True,
+    )  # fmt: skip
+    for axes, (standing, standing_name) in zip(panels, STANDINGS.items(), strict=True):
+        own = choices[choices["standing"] == standing]
+        grid = own.pivot(index="row", columns="level", values="action").reindex(rows)
+        _draw_actions(axes, grid.reset_index(drop=True))
+        axes.set(title=standing_name, xlabel="Start level", xticks=grid.columns)
+    panels[0].set_yticks(range(len(rows)), rows)
+    panels[0].invert_yaxis()
+    _action_legend(figure)
+    return figure
+
+
+def _draw_actions(axes: Axes, actions: pd.DataFrame) -> None:
+    """A coloured cell for each action, at the whole numbers that label its row and column."""
+    places = actions.map({action: place for place, action in enumerate(ACTION_CELLS)}.get)
+    edges = [np.arange(at.min(), at.max() + 2) - 0.5 for at in actions.axes[::-1]]
+    colors = ListedColormap([color for _, color in ACTION_CELLS.values()])
+    axes.grid(False)
+    axes.pcolormesh(
+        *edges, places.astype(float),
+        cmap=colors, vmin=0, vmax=colors.N - 1, edgecolors="white", linewidth=0.6,
+    )  # fmt: skip
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+
+
+def _action_legend(figure: Figure) -> None:
     keys = [Patch(color=color, label=name) for name, color in ACTION_CELLS.values()]
     figure.legend(handles=keys, loc="upper center", ncols=len(keys))
-    return figure
+
+
+@styled
+def save_pdf(figure: Figure, path: Path) -> None:
+    """For a figure that no report shows."""
+    figure.savefig(path, metadata={"CreationDate": None})
 
 
 @styled
 def draw_power(result: Power) -> Figure:
     """Simulated power with its 95% Monte Carlo interval, over the normal approximation."""
-    figure, (axes,) = new_figure(height=3.6, top=0.45, right=0.25)
-    curve = result.curve
-    sizes = np.linspace(0, 1.08 * curve["n"].max(), 200)[1:]
-    aims = [
-        ("power", result.detection, "o", f"Detect an effect of {result.effect:g}"),
-        (
-            "equivalence_power",
-            result.equivalence,
-            "s",
-            f"Rule out ±{result.bound:g} if there is none",
-        ),
-    ]
+    trials, shares = result.trials, result.shares
+    legend_rows = ceil(len(trials.aims) / LEGEND_COLUMNS)
+    top = 0.25 + 0.2 * legend_rows
+    figure, (axes,) = new_figure(height=3.15 + top, top=top, right=0.25)
+    sizes = np.linspace(trials.fewest, 1.08 * shares.index.max(), 200)
     axes.axhline(0.8, color=MUTED, linewidth=0.8, linestyle="--")
-    for (column, power_at, marker, label), color in zip(aims, PALETTE, strict=False):
-        axes.plot(sizes, [power_at(n) for n in sizes], color=color, linewidth=1, alpha=0.6)
+    for (aim, label), marker, color in zip(trials.aims.items(), cycle("os^Dv"), cycle(PALETTE)):
+        approximate = [trials.approximate(aim, n) for n in sizes]
+        axes.plot(sizes, approximate, color=color, linewidth=1, alpha=0.6, clip_on=False)
         axes.errorbar(
-            curve["n"], curve[column], 1.96 * curve[f"{column}_mc_error"],
-            fmt=marker, color=color, fillstyle="none", elinewidth=1,
- label=label.replace("-", "−"), clip_on=False,
+            shares.index, shares[aim], 1.96 * mc_error(shares[aim], result.studies),
+            fmt=marker, color=color, fillstyle="none", elinewidth=1, label=label, clip_on=False,
         )  # fmt: skip
     axes.set(
         xlabel="Participants after exclusions", ylabel="Power", xlim=(0, sizes[-1]), ylim=(0, 1)
     )
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    legend_above(figure)
+    legend_above(figure, min(len(trials.aims), LEGEND_COLUMNS))
     return figure

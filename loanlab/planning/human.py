@@ -7,9 +7,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from loanlab.core.errors import LoanlabError
+from loanlab.core.outcomes import Outcome
+from loanlab.loan.game import APPLY, IMPROVE, Floats, Game, Strategy, added_by_each_action
+from loanlab.loan.outcomes import IMPROVEMENT, RETENTION
 from loanlab.loan.rules import Standing
-from loanlab.planning.game import IMPROVE, Floats, Game, Strategy
+from loanlab.loan.survey import FAIRNESS
+
+HABITS = (IMPROVEMENT, RETENTION)
+"""The outcomes that the two habits move."""
 
 
 class Spread(NamedTuple):
@@ -51,56 +56,40 @@ class Human:
         """The exact mean and SD of the paper's three outcomes, over all start levels."""
         strategy = self.strategy(game)
 
-        def spread(mean: Floats, mean_square: Floats, required: int = 0) -> Spread:
-            overall = mean[game.start_levels].mean()
-            variance = mean_square[game.start_levels].mean() - overall**2
-            return Spread(float(required + overall), float(max(variance, 0) ** 0.5))
+        def spread(outcome: Outcome) -> Spread:
+            mean, mean_square = (
+                at[game.start_levels].mean() for at in game.count(outcome, strategy)
+            )
+            in_round_1 = added_by_each_action(outcome)[APPLY]
+            return Spread(float(in_round_1 + mean), float(max(mean_square - mean**2, 0) ** 0.5))
 
         fairness = {
             Standing.FAIR: self.fairness,
             Standing.ADVANTAGED: self.fairness_if_advantaged,
             Standing.DISADVANTAGED: self.fairness_if_disadvantaged,
         }
-        return {
-            "improvement": spread(*game.attempts(strategy)),
-            "retention": spread(*game.applications(strategy), required=1),
-            "perceived_fairness": Spread(fairness[game.standing], self.fairness_sd),
+        return {outcome.name: spread(outcome) for outcome in HABITS} | {
+            FAIRNESS.name: Spread(fairness[game.standing], self.fairness_sd)
         }
 
-    def planted(self, game: Game, gaps: Mapping[str, float]) -> Self:
-        """The player whose expected outcomes in `game` lie `gaps` from those under the fair AI."""
-        player = self
-        if "perceived_fairness" in gaps:
-            mean = self.fairness + gaps["perceived_fairness"]
-            player = replace(self, fairness_if_advantaged=mean, fairness_if_disadvantaged=mean)
-        in_play = {name: gap for name, gap in gaps.items() if name != "perceived_fairness"}
-        return player._with_play(game, in_play) if in_play else player
-
-    def _with_play(self, game: Game, gaps: Mapping[str, float]) -> Self:
+    def aiming_at(self, game: Game, means: Mapping[str, float]) -> Self:
+        """The player whose habits bring the outcomes of play as near to `means` as they can."""
+        own = self.outcomes(game)
+        if all(abs(own[name].mean - mean) < 1e-9 for name, mean in means.items()):
+            return self
         from scipy.optimize import least_squares  # slow to import, and seldom needed
-
-        fair, own = self.outcomes(replace(game, standing=Standing.FAIR)), self.outcomes(game)
-        targets = {name: fair[name].mean + gap for name, gap in gaps.items()}
 
         def misses(pushes: Floats) -> list[float]:
             got = self._pushed(*pushes).outcomes(game)
-            # An outcome with nothing planted stays where it was, as far as the other allows.
+            # An outcome with no aim stays where it was, as far as the other allows.
             return [
-                got[name].mean - targets[name]
-                if name in targets
+                got[name].mean - means[name]
+                if name in means
                 else (got[name].mean - own[name].mean) / 1000
-                for name in ("improvement", "retention")
+                for name in (outcome.name for outcome in HABITS)
             ]
 
-        player = self._pushed(*least_squares(misses, [0, 0], bounds=(-12, 12), gtol=1e-14).x)
-        for name, target in targets.items():
-            nearest = player.outcomes(game)[name].mean
-            if abs(nearest - target) > 1e-3:
-                raise LoanlabError(
-                    f"these rules cannot move {name} by {gaps[name]:+g} for the {game.standing}: "
-                    f"the nearest is {nearest - fair[name].mean:+.2f}"
-                )
-        return player
+        return self._pushed(*least_squares(misses, [0, 0], bounds=(-12, 12), gtol=1e-14).x)
 
     def _pushed(self, to_stay: float, to_improve: float) -> Self:
         def push(chance: float, log_odds: float) -> float:

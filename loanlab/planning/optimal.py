@@ -1,87 +1,76 @@
-"""Optimal play, for someone who knows the chances and wants the most coins on average."""
+"""The games that a config holds, and tables of what optimal play does in them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from loanlab.core.config import Config
-from loanlab.core.errors import LoanlabError
+from loanlab.core.design import Design
+from loanlab.core.errors import ConfigError
+from loanlab.core.experiment import Experiment
+from loanlab.core.study import Study
+from loanlab.experiments import experiments_in
+from loanlab.loan.experiment import LOAN, Loan
+from loanlab.loan.game import ACTIONS, APPLY, Game
+from loanlab.loan.outcomes import IMPROVEMENT, RETENTION
+from loanlab.loan.procedure import Procedure
 from loanlab.loan.rules import LEVELS, Rules, Scheme, Standing
-from loanlab.planning.game import (
-    ACTIONS,
-    APPLY,
-    Floats,
-    Game,
-    Integers,
-    Strategy,
-    require_loan_study,
-)
+from loanlab.loan.solver import optimal_policy, optimal_strategy
 
 PAPER_COSTS = (1, 5, 10, 20)
 PAPER_SCHEMES = (Scheme.CONSTANT, Scheme.EASY_TO_HARD, Scheme.HARD_TO_EASY)
-HIGHEST_DISCOUNT = 0.9999
-TIE = 1e-9
 
 
-def action_values(game: Game, discount: float | None = None) -> Floats:
-    """The coins that each action is worth if later play is best; shape (rounds, LEVELS, actions).
-
-    Q(level, action) = reward + discount × Σ chance(next level) × V(next level), and V = max Q.
-    Without a discount, that step is taken once for each optional round, from the last: the exact
-    solution. With one, it is repeated until V settles, as in the paper, so all rounds are alike.
-    """
-    worth = np.empty((game.optional_rounds, LEVELS, len(ACTIONS)))
-    if discount is not None:
-        worth[:] = _step(game, discount * _settled_values(game, discount))
-        return worth
-    values = np.zeros(LEVELS)
-    for this_round in worth[::-1]:
-        this_round[:] = _step(game, values)
-        values = this_round.max(axis=1)
-    return worth
-
-
-def optimal_policy(game: Game, discount: float | None = None) -> Integers:
-    """The best action, as a place in ACTIONS; shape (optional rounds, LEVELS)."""
-    worth = action_values(game, discount)
-    return np.asarray((worth >= worth.max(axis=-1, keepdims=True) - TIE).argmax(axis=-1))
-
-
-def optimal_strategy(game: Game, discount: float | None = None) -> Strategy:
-    return game.strategy(np.eye(len(ACTIONS))[optimal_policy(game, discount)][:, :, None])
-
-
-def _step(game: Game, next_values: Floats) -> Floats:
-    return np.where(game.offered, game.rewards + game.moves @ next_values, -np.inf)
-
-
-def _settled_values(game: Game, discount: float) -> Floats:
-    if not 0 <= discount <= HIGHEST_DISCOUNT:
-        raise LoanlabError(
-            f"the discount cannot be {discount:g}: it should be from 0 to {HIGHEST_DISCOUNT}, "
-            "or left out for the exact solution"
+def require_loan_study(config: Config) -> None:
+    if LOAN not in experiments_in(config):
+        raise ConfigError(
+            f"{config['name']} has no loan game to plan: choose a config that has, such as study1"
         )
-    # Starting from the worth of never improving saves thousands of steps at a high discount.
-    values = game.rewards[:, APPLY].clip(min=0) / (1 - discount)
-    while True:
-        last, values = values, _step(game, discount * values).max(axis=1)
-        if np.allclose(values, last, rtol=1e-14, atol=1e-12):
-            return np.asarray(values)
+    Study.from_config(config)
+
+
+class _AnyBalance(Loan):
+    """The solver ignores the balance, so it takes costs that the live game would refuse."""
+
+    def check_cell(self, config: Config) -> None:
+        Experiment.check_cell(self, config)
+
+
+def own_games(config: Config) -> list[Game]:
+    """The game of each of the design's cells, for each standing."""
+    require_loan_study(config)
+    found = (
+        Game(Rules.from_config(cell), standing, Scheme(Procedure.from_config(cell).improvement))
+        for cell in Design(_AnyBalance(), config).cell_configs
+        for standing in Standing
+    )
+    return list(dict.fromkeys(found))
 
 
 def games(
-    config: Config, costs: Iterable[int] = PAPER_COSTS, schemes: Iterable[str] = PAPER_SCHEMES
+    config: Config, costs: Iterable[int] | None = None, schemes: Iterable[str] | None = None
 ) -> list[Game]:
-    """The config's game at each improvement cost, under each scheme, for each standing."""
-    require_loan_study(config)
-    rules = [Rules.from_config({**config, "improvement_cost": cost}) for cost in costs]
-    return [
-        Game(priced, standing, Scheme(scheme))
-        for priced, scheme, standing in product(rules, schemes, Standing)
-    ]
+    """The config's games at each improvement cost, under each scheme, for each standing.
+
+    By default these are the paper's costs and schemes, or its own for a design that varies rules.
+    """
+    own = own_games(config)
+    rules = list(dict.fromkeys(game.rules for game in own))
+    varies_rules = len(rules) > 1
+    if costs is not None or not varies_rules:
+        rules = [
+            Rules.from_config(dict(each) | {"improvement_cost": cost})
+            for cost, each in product(PAPER_COSTS if costs is None else costs, rules)
+        ]
+    if schemes is None:
+        schemes = [game.scheme for game in own] if varies_rules else PAPER_SCHEMES
+    found = (
+        Game(each, standing, Scheme(scheme))
+        for each, scheme, standing in product(rules, schemes, Standing)
+    )
+    return list(dict.fromkeys(found))
 
 
 def expectations(games: Iterable[Game], discount: float | None = None) -> pd.DataFrame:
@@ -89,25 +78,27 @@ def expectations(games: Iterable[Game], discount: float | None = None) -> pd.Dat
 
     All three are exact. A discount changes the policy alone: `value` is never discounted.
     """
-
-    def rows(game: Game) -> Iterator[dict[str, Any]]:
+    games, rows = list(games), []
+    for game, names in zip(games, names_of(games), strict=True):
         strategy = optimal_strategy(game, discount)
         totals = {
             "value": game.coins(strategy),
-            "attempts": game.attempts(strategy).mean,
-            "applications": game.applications(strategy).mean,
+            "attempts": game.count(IMPROVEMENT, strategy).mean,
+            "applications": game.count(RETENTION, strategy).mean,
         }
-        for level in game.start_levels:
-            yield _names(game) | {"start_level": level} | {k: v[level] for k, v in totals.items()}
-
-    return pd.DataFrame([row for game in games for row in rows(game)])
+        rows += [
+            names | {"start_level": level} | {name: total[level] for name, total in totals.items()}
+            for level in game.start_levels
+        ]
+    return pd.DataFrame(rows)
 
 
 def policies(games: Iterable[Game], discount: float | None = None) -> pd.DataFrame:
     """The best `action` in each `round` at each `level`. Round 1 is always an application."""
+    games = list(games)
     return pd.DataFrame(
-        _names(game) | {"round": number, "level": level, "action": str(ACTIONS[action])}
-        for game in games
+        names | {"round": number, "level": level, "action": str(ACTIONS[action])}
+        for game, names in zip(games, names_of(games), strict=True)
         for number, actions in enumerate(
             [[APPLY] * LEVELS, *optimal_policy(game, discount)], start=1
         )
@@ -115,9 +106,17 @@ def policies(games: Iterable[Game], discount: float | None = None) -> pd.DataFra
     )
 
 
-def _names(game: Game) -> dict[str, Any]:
-    return {
-        "improvement_cost": game.rules.improvement_cost,
-        "improvement": str(game.scheme),
-        "standing": str(game.standing),
-    }
+def names_of(games: Sequence[Game]) -> list[dict[str, Any]]:
+    """What tells the games apart: the cost, the scheme, the standing, and any rule that varies."""
+    varying = [
+        key for key in Rules.model_fields if len({getattr(game.rules, key) for game in games}) > 1
+    ]
+    return [
+        {
+            "improvement_cost": game.rules.improvement_cost,
+            "improvement": str(game.scheme),
+            "standing": str(game.standing),
+            **{key: getattr(game.rules, key) for key in varying},
+        }
+        for game in games
+    ]

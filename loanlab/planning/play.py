@@ -5,7 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from loanlab.planning.game import APPLY, IMPROVE, STOP, Game, Integers, Strategy
+from loanlab.core.outcomes import Outcome
+from loanlab.loan.game import APPLY, IMPROVE, STOP, Floats, Game, Integers, Strategy, as_play
 
 UNPLAYED = -1
 
@@ -28,13 +29,9 @@ class Rounds(NamedTuple):
             np.zeros((rounds, people), np.int32),
         )
 
-    @property
-    def improvement(self) -> Integers:
-        return np.asarray((self.action == IMPROVE).sum(axis=0))
-
-    @property
-    def retention(self) -> Integers:
-        return np.asarray((self.action >= APPLY).sum(axis=0))
+    def measure(self, outcome: Outcome) -> Integers:
+        assert outcome.of_play
+        return np.asarray(outcome.of_play(as_play(self.action)))
 
 
 def play(game: Game, strategy: Strategy, start_level: Integers, rng: np.random.Generator) -> Rounds:
@@ -48,13 +45,20 @@ def play(game: Game, strategy: Strategy, start_level: Integers, rng: np.random.G
     for index in range(game.rules.max_rounds):
         if index > 0:
             chances = strategy.chances[kind[playing], index - 1, level[playing], approved[playing]]
-            luck = rng.random(len(playing))
-            action = APPLY - (luck < chances[:, STOP]) + (luck >= 1 - chances[:, IMPROVE])
+            action = _choose(chances, rng)
         rounds.action[index, playing] = action
-        playing, improving = playing[action != STOP], action[action != STOP] == IMPROVE
-        outcome = game.rules.play(level[playing], improving, game.standing, game.scheme, rng)
-        level[playing], approved[playing] = outcome.level, outcome.approved
-        balance[playing] += outcome.net_coins
+        goes_on = action != STOP
+        playing = playing[goes_on]
+        step = game.transition.sample(level[playing], action[goes_on] == IMPROVE, rng)
+        level[playing], approved[playing] = step.level, step.approved
+        balance[playing] += step.net_coins
         rounds.level[index], rounds.balance[index] = level, balance
-        rounds.approved[index, playing] = outcome.approved
+        rounds.approved[index, playing] = step.approved
     return rounds
+
+
+def _choose(chances: Floats, rng: np.random.Generator) -> Integers:
+    """Lay each person's chances (people, actions) end to end, and see where a draw falls."""
+    luck = rng.random(len(chances))
+    ends = chances[:, :-1].cumsum(axis=1)
+    return np.asarray((luck[:, None] >= ends).sum(axis=1))

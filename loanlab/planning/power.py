@@ -1,28 +1,58 @@
 """Power, by simulating whole studies and putting each through the real analysis."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from math import ceil, isfinite, sqrt
-from statistics import NormalDist
+from itertools import product
+from math import ceil
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
-from loanlab.analysis import models, published
 from loanlab.core.config import Config
+from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
+from loanlab.core.hypotheses import read_hypotheses, read_term
 from loanlab.core.money import to_cents
 from loanlab.core.study import Study
-from loanlab.planning.game import Floats
-from loanlab.planning.population import Population, choose_seed, population
-from loanlab.planning.studies import Sampler
+from loanlab.experiments import design_of
+from loanlab.planning.cohorts import FITTED
+from loanlab.planning.hypothesis_trials import LARGEST_SAMPLE, HypothesisTrials
+from loanlab.planning.optimal import require_loan_study
+from loanlab.planning.paper_trials import PaperTrials
+from loanlab.planning.pool import PAPER_TERMS, Pool, choose_seed
 from loanlab.recruiting.terms import cost_cents
 
 SIZES = (100, 200, 300, 400, 500, 600, 800, 1000)
-FEWEST_PER_MODEL, MOST_PER_STUDY, MOST_STUDIES = 20, 20_000, 100_000
-LARGEST_SAMPLE = 1_000_000
-NORMAL = NormalDist()
+MOST_PER_STUDY, MOST_STUDIES = 20_000, 100_000
+STUDIES_TO_CONFIRM = 1500
+EXCLUSION_RATE = 0.1
+
+
+class Trials(Protocol):
+    """A way to simulate studies, and to judge each as `analyze` would."""
+
+    pool: Pool
+    aims: dict[str, str]
+    """What a study may achieve: a name and a label for each."""
+    fewest: int
+    """The smallest sample that `analyze` accepts."""
+    large: int
+    """The sample from which the normal approximation can be trusted."""
+
+    @property
+    def assumptions(self) -> list[str]: ...
+
+    def verdicts(self, n: int, studies: int, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
+        """In batches, a row for each study, with a column for each aim: whether it was achieved."""
+
+    def approximate(self, aim: str, n: float) -> float:
+        """The power at any size, by the normal approximation."""
+
+    def rows(self, shares: Mapping[str, float]) -> list[dict[str, Any]]:
+        """One size's rows of power.csv, from the means of its verdicts."""
 
 
 @dataclass(frozen=True)
@@ -44,139 +74,158 @@ class Budget:
 class Power:
     """A power curve, and the samples that follow from it."""
 
-    curve: pd.DataFrame
-    """A row for each size, as in power.csv."""
-    outcome: str
-    term: str
-    effect: float
-    sd: float
-    bound: float
+    shares: pd.DataFrame
+    """By n, the share of the studies that achieved each aim."""
+    trials: Trials
     studies: int
     seed: int
     budget: Budget
-    unit_errors: tuple[float, float]
-    """The estimate's standard error times √n, with the effect and without it."""
 
-    def detection(self, n: float) -> float:
-        """The power at any size, by the normal approximation, from the simulated standard error."""
-        signal, z = abs(self.effect) / self.unit_errors[0] * sqrt(n), NORMAL.inv_cdf(0.975)
-        return NORMAL.cdf(signal - z) + NORMAL.cdf(-signal - z)
-
-    def equivalence(self, n: float) -> float:
-        """Likewise, the power to rule out ±bound when there is no effect."""
-        z = NORMAL.inv_cdf((1 + models.EQUIVALENCE_LEVEL) / 2)
-        return max(0, 2 * NORMAL.cdf(self.bound / self.unit_errors[1] * sqrt(n) - z) - 1)
+    @property
+    def curve(self) -> pd.DataFrame:
+        """As in power.csv: a row for each size, or for each size and hypothesis."""
+        curve = pd.DataFrame(
+            {"n": n} | row
+            for n, shares in self.shares.iterrows()
+            for row in self.trials.rows(dict(shares))
+        )
+        for name in curve.filter(like="power"):
+            curve[f"{name}_mc_error"] = mc_error(curve[name], self.studies)
+        return self.budget.added_to(curve)
 
     def needed(self, targets: Iterable[float] = (0.8, 0.9)) -> pd.DataFrame:
         """For each `aim` and `power`: `n` after exclusions, how many to `recruit`, and the `cost`.
 
         An aim that a million people would not reach is left out.
         """
-        rows = [
-            (aim, target, bisect_left(range(1, LARGEST_SAMPLE + 1), target, key=power_at) + 1)
-            for aim, power_at in {"detect": self.detection, "equivalence": self.equivalence}.items()
-            for target in targets
-        ]
+        rows = [(aim, at, self._least(aim, at)) for aim, at in product(self.trials.aims, targets)]
         needed = pd.DataFrame(rows, columns=["aim", "power", "n"])
         return self.budget.added_to(needed[needed["n"] <= LARGEST_SAMPLE].reset_index(drop=True))
+
+    def _least(self, aim: str, target: float) -> int:
+        """The normal approximation flatters a small sample, so one grows until it has the power."""
+        trials = self.trials
+        sizes = range(trials.fewest, LARGEST_SAMPLE + 1)
+        n = sizes.start + bisect_left(sizes, target, key=lambda n: trials.approximate(aim, n))
+        if trials.fewest < n < trials.large:
+            n += trials.fewest // 4  # about what the covariates use up
+        surely = min(target + mc_error(target, STUDIES_TO_CONFIRM), 1)
+        while n < trials.large:
+            found = _shares(trials, n, STUDIES_TO_CONFIRM, self.seed)[aim]
+            if found >= surely:
+                break
+            # Near 80%, a point of power takes about 2.5% more people.
+            n = ceil(n * (1 + max(0.03, 2 * (surely - found))))
+        return n
 
 
 def power(
     config: Config,
     sizes: Iterable[int] = SIZES,
     *,
-    outcome: str = "perceived_fairness",
-    term: str = "disadvantaged",
+    outcome: str | None = None,
+    term: str | None = None,
     effect: float | None = None,
     sd: float | None = None,
     bound: float | None = None,
     studies: int | None = None,
-    exclusion_rate: float = 0.1,
+    exclusion_rate: float = EXCLUSION_RATE,
     seed: int | None = None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Power:
-    """Simulate `studies` studies of each size, both with the effect and without it.
+    """Simulate `studies` studies of each size, and test the config's hypotheses in each.
 
-    `sizes` count people after exclusions. By default the effect is the paper's in study 1, the SD
-    within an arm is the human-like player's, and the equivalence bound is that of the analysis.
-    Each size gets 1,000 studies, or 3,000 if there are no more than three.
+    Without hypotheses, it tests `term` on `outcome`: by default the paper's `disadvantaged` on
+    `perceived_fairness`, with the effect of its study 1 and the human-like player's SD.
+    `sizes` count people after exclusions. Each gets 1,000 studies, or 3,000 for up to three sizes.
     """
-    seed, sizes = choose_seed(config, seed), sorted(set(sizes))
-    studies = (3000 if len(sizes) <= 3 else 1000) if studies is None else studies
-    null = population(config, effects={f"{outcome}.{term}": 0})
-    effect = _published_effect(outcome, term) if effect is None else effect
-    bound = models.EQUIVALENCE_BOUNDS[outcome] if bound is None else bound
-    _check(null, outcome, sizes, studies, bound, exclusion_rate)
-    real = population(config, effects={f"{outcome}.{term}": effect})
-
-    sampler = Sampler(real, null, outcome, term, sd)
-    rows, done = [], 0
-    for n in sizes:
-        rng = np.random.default_rng([seed, n])  # so a row does not depend on the other sizes
-        verdicts = []
-        for draws in sampler.bootstraps(n, studies, rng):
-            verdicts.append(_verdicts(draws[:, 0], draws[:, 1], bound))
-            done += n * len(draws)
-            progress(done / (sum(sizes) * studies))
-        rows.append({"n": n} | pd.concat(verdicts).mean().to_dict())
-    curve = pd.DataFrame(rows)
-    for name in ("power", "equivalence_power"):
-        curve[f"{name}_mc_error"] = np.sqrt(curve[name] * (1 - curve[name]) / studies)
+    require_loan_study(config)
+    seed = choose_seed(config, seed)
     rng = np.random.default_rng(seed)
-    budget = Budget(Study.from_config(config), _mean_bonus_cents(real, rng), exclusion_rate)
-    curve, errors = budget.added_to(curve), _unit_errors(sampler, rng)
-    sd = float(np.mean([cell.outcomes[outcome].sd for cell in real.cells])) if sd is None else sd
-    return Power(curve, outcome, term, effect, sd, bound, studies, seed, budget, errors)
+    given = {"effect": effect, "sd": sd, "bound": bound}
+    trials = _trials(design_of(config), outcome, term, given, rng)
+    if sizes is SIZES:  # a design with many cells needs more than the smallest of these
+        sizes = [n * ceil(trials.fewest / SIZES[0]) for n in SIZES]
+    sizes = sorted(set(sizes))
+    studies = (3000 if len(sizes) <= 3 else 1000) if studies is None else studies
+    _check(trials, sizes, studies, exclusion_rate)
+
+    done = 0
+
+    def count(people: int) -> None:
+        nonlocal done
+        done += people
+        progress(done / (sum(sizes) * studies))
+
+    shares = pd.DataFrame({n: _shares(trials, n, studies, seed, count) for n in sizes}).T
+    budget = Budget(Study.from_config(config), _mean_bonus_cents(trials.pool, rng), exclusion_rate)
+    return Power(shares, trials, studies, seed, budget)
 
 
-def _published_effect(outcome: str, term: str) -> float:
-    table = published.coefficients()
-    chosen = (table["study"] == "study1") & (table["outcome"] == outcome) & (table["term"] == term)
-    return float(table.loc[chosen, "estimate"].item())
+def mc_error(share: Any, studies: int) -> Any:
+    """The Monte Carlo standard error of a share of the simulated studies."""
+    return np.sqrt(share * (1 - share) / studies)
 
 
-def _check(
-    pool: Population, outcome: str, sizes: list[int], studies: int, bound: float, excluded: float
-) -> None:
-    if pool.design.treatment != "random":
+def _trials(
+    design: Design,
+    outcome: str | None,
+    term: str | None,
+    given: Mapping[str, float | None],
+    rng: np.random.Generator,
+) -> Trials:
+    """The design's hypotheses, unless `outcome` and `term` ask about something else."""
+    term = term and (term if term in PAPER_TERMS else read_term(term, design).name)
+    hypotheses = read_hypotheses(design)
+    chosen = [h for h in hypotheses if outcome in (None, h.outcome) and term in (None, h.term.name)]
+    changes = {key: value for key, value in given.items() if value is not None}
+    if len(chosen) > 1 and changes:
         raise LoanlabError(
-            f"treatment is {pool.design.treatment}, so there is no other arm to compare with: "
-            "use a config such as study1, or --set treatment=random"
+            f"--{min(changes)} could be meant for {' or '.join(h.name for h in chosen)}: "
+            "choose one with --outcome and --term, or change the config's hypotheses"
         )
-    if all(cell.outcomes[outcome].sd < 1e-6 for cell in pool.cells):
-        raise LoanlabError(f"under these rules {outcome} never varies: choose another outcome")
-    fewest = FEWEST_PER_MODEL * len(pool.schemes)
+    if not chosen:
+        outcome, term = outcome or "perceived_fairness", term or "disadvantaged"
+        if outcome in FITTED and term in PAPER_TERMS:
+            return PaperTrials(design.config, outcome, term, rng, **given)
+    written = {h.name: dict(design.hypotheses[h.name]) for h in hypotheses} if chosen else {}
+    name = chosen[0].name if chosen else f"{outcome}.{term}"
+    entry = written.setdefault(name, {"outcome": outcome, "term": term})
+    entry |= {"equivalence" if key == "bound" else key: value for key, value in changes.items()}
+    for other in written.values():
+        if "sd" in changes and other["outcome"] == entry["outcome"]:
+            other["sd"] = changes["sd"]
+    design = design_of({**design.config, "hypotheses": written})
+    return HypothesisTrials(design, read_hypotheses(design), rng)
+
+
+def _shares(
+    trials: Trials, n: int, studies: int, seed: int, count: Callable[[int], None] = lambda _: None
+) -> "pd.Series[float]":
+    rng = np.random.default_rng([seed, n])  # so a row does not depend on the other sizes
+    batches = []
+    # On products this small, threads gain little, and triple the time on a busy computer.
+    with threadpool_limits(1):
+        for batch in trials.verdicts(n, studies, rng):
+            batches.append(batch)
+            count(n * len(batch))
+    return pd.concat(batches).mean()
+
+
+def _check(trials: Trials, sizes: list[int], studies: int, excluded: float) -> None:
     for n in sizes or [0]:
-        if not fewest <= n <= MOST_PER_STUDY:
-            raise LoanlabError(f"n cannot be {n}: it should be from {fewest} to {MOST_PER_STUDY:,}")
+        if not trials.fewest <= n <= MOST_PER_STUDY:
+            raise LoanlabError(
+                f"n cannot be {n}: it should be from {trials.fewest} to {MOST_PER_STUDY:,}"
+            )
     if not 1 <= studies <= MOST_STUDIES:
         raise LoanlabError(f"studies cannot be {studies}: it should be from 1 to {MOST_STUDIES:,}")
-    if not (isfinite(bound) and bound > 0):
-        raise LoanlabError(f"the bound cannot be {bound:g}: it should be a number above 0")
     if not 0 <= excluded < 1:
         raise LoanlabError(
             f"the exclusion rate cannot be {excluded:g}: it should be 0 or more, and below 1"
         )
 
 
-def _verdicts(with_effect: Floats, without: Floats, bound: float) -> pd.DataFrame:
-    """What the analysis concludes from each study's bootstrap draws; shapes (studies, R)."""
-    return pd.DataFrame(
-        {
-            "power": models.is_reliable(with_effect),
-            "equivalence_power": models.is_equivalent(without, bound),
-            "false_positive_rate": models.is_reliable(without),
-        }
-    )
-
-
-def _unit_errors(sampler: Sampler, rng: np.random.Generator) -> tuple[float, float]:
-    """Measured on large studies of their own, since a pilot's bootstrap overstates them."""
-    n = 1000
-    draws = np.concatenate(list(sampler.bootstraps(n, 100, rng)))
-    with_effect, without = draws.std(axis=-1).mean(axis=0) * sqrt(n)
-    return float(with_effect), float(without)
-
-
-def _mean_bonus_cents(pool: Population, rng: np.random.Generator) -> int:
-    return to_cents(float(pool.bonus_dollars(pool.play(pool.recruit(50_000, rng), rng)).mean()))
+def _mean_bonus_cents(pool: Pool, rng: np.random.Generator) -> int:
+    people = pool.recruit(50_000, rng)
+    return to_cents(float(pool.bonus_dollars(people, pool.play(people, rng)).mean()))

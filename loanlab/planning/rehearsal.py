@@ -9,9 +9,13 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pandas as pd
+
+from loanlab.analysis.pipeline import analyze
+from loanlab.analysis.results import Options
 from loanlab.core.config import Config
 from loanlab.core.errors import LoanlabError
-from loanlab.experiments import check_config
+from loanlab.experiments import check_config, design_of, experiments_in
 from loanlab.files.outputs import output_folder
 from loanlab.project import copy_project
 
@@ -39,6 +43,28 @@ def rehearse(
         _run_bots(project, [config["name"], str(participants), "--export", "export"], on_page)
         shutil.move(project / "export" / EXPORT, draft)
     return out / EXPORT
+
+
+def analyze_rehearsal(config: Config, export: Path, out: Path) -> list[str] | None:
+    """Analyze the bots' export into `out`, and return what `analyze` says of it.
+
+    A config that ends before the debrief, or has only a researcher's apps, has no analysis.
+    """
+    if not experiments_in(config) or "debrief" not in config["app_sequence"]:
+        return None
+    try:
+        messages = analyze([export], out, Options(include_test_data=True))
+    except LoanlabError as problem:
+        raise LoanlabError(f"the bots finished, but analyze refuses {export}: {problem}") from None
+    # Too few bots for a model is no fault. An outcome that nobody has is one, at any size.
+    people = pd.read_csv(out / "participants.csv")
+    for outcome in design_of(config).outcomes:
+        if outcome not in people or people[outcome].isna().all():
+            raise LoanlabError(
+                f"the bots finished, but none has a value of the outcome {outcome}: "
+                f"check that an app has that field, and that its bot fills it in"
+            )
+    return messages
 
 
 def _run_bots(project: Path, arguments: list[str], on_page: Callable[[], None]) -> None:

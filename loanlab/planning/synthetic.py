@@ -12,21 +12,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loanlab.core import columns
+from loanlab.core import columns, signs
 from loanlab.core.config import Config
+from loanlab.core.design import SCALES_APP
 from loanlab.core.errors import LoanlabError
+from loanlab.core.hypotheses import read_hypotheses
 from loanlab.core.spreadsheet import guard
 from loanlab.core.study import Ending, Study
 from loanlab.loan import crowd, survey
 from loanlab.loan.columns import APPLICANT, LOAN_APPS
+from loanlab.loan.game import ACTIONS, APPLY
 from loanlab.loan.persona import AVATARS, BUSINESSES, HOMES
 from loanlab.loan.quiz import quiz_questions
 from loanlab.loan.rules import MOST_ROUNDS
 from loanlab.planning.answers import item_answers
+from loanlab.planning.cohorts import FITTED, declared_sds
 from loanlab.planning.effects import Effects
-from loanlab.planning.game import ACTIONS, APPLY
 from loanlab.planning.play import UNPLAYED, Rounds
-from loanlab.planning.population import People, Population, choose_seed, population
+from loanlab.planning.pool import People, Pool, choose_seed, pool_of
 
 MOST_PARTICIPANTS = 100_000
 ROWS_AT_ONCE = 1000
@@ -56,7 +59,7 @@ def simulate(
         raise LoanlabError(f"n cannot be {n}: it should be from 1 to {MOST_PARTICIPANTS:,}")
     seed = choose_seed(config, seed)
     rng = np.random.default_rng(seed)
-    pool = population(config, player, effects)
+    pool = pool_of(config, player, effects)
     people = pool.recruit(n, rng)
     rounds = pool.play(people, rng)
     # Runs that differ in any way get different codes, so that their files can be pooled.
@@ -68,9 +71,9 @@ def simulate(
         "total_seconds": 60.0 * Study.from_config(config).expected_minutes,
     }
     session = {"code": session_code, "label": "synthetic", "comment": NOTICE, "is_demo": False}
-    table = _fill(
-        "participant", columns.OTREE_PARTICIPANT | (APPLICANT | columns.PARTICIPANT), participant, n
-    )
+    factors = [pool.design.columns.get(factor.header) for factor in pool.design.factors]
+    declared = {**columns.OTREE_PARTICIPANT, **APPLICANT, **columns.PARTICIPANT, **signs.COLUMNS}
+    table = _fill("participant", declared | columns.by_name(*filter(None, factors)), participant, n)
     table |= _fill("session", columns.OTREE_SESSION, session, n)
     table |= _config_columns({**config, "seed": str(seed)})
 
@@ -84,6 +87,7 @@ def simulate(
             table |= _fill(f"{prefix}.player", LOAN_APPS[app], values, n)
             table[f"{prefix}.group.id_in_subsession"] = 1
             table[f"{prefix}.subsession.round_number"] = index + 1
+    table |= _own_answers(pool, people, rng)
     return pd.DataFrame(table, copy=False)
 
 
@@ -114,11 +118,12 @@ def _codes(count: int, rng: np.random.Generator) -> list[str]:
     return list(letters.view("U8").ravel().tolist())
 
 
-def _participant(
-    pool: Population, people: People, rounds: Rounds, rng: np.random.Generator
-) -> Values:
-    rules, n = pool.rules, len(people.group)
-    treatment, scheme = np.array(pool.design.arms)[people.arm].T
+def _participant(pool: Pool, people: People, rounds: Rounds, rng: np.random.Generator) -> Values:
+    n = len(people.cell)
+    assigned = ["treatment", "applicant_group", "improvement_scheme"]
+    assigned += [factor.column for factor in pool.design.factors]
+    shortest = pool.each(people, lambda cohort: cohort.game.rules.history_years_min)
+    longest = pool.each(people, lambda cohort: cohort.game.rules.history_years_max)
     return {
         "id_in_session": np.arange(1, n + 1),
         "_is_bot": True,
@@ -128,14 +133,12 @@ def _participant(
         "_current_page_name": "Payment",
         "time_started_utc": f"{START:%Y-%m-%d %H:%M:%S.%f}",
         "visited": True,
-        "payoff": pool.bonus_dollars(rounds),
-        "treatment": treatment,
-        "applicant_group": np.array(pool.design.groups)[people.group],
-        "improvement_scheme": scheme,
+        "payoff": pool.bonus_dollars(people, rounds),
+        **{name: pool.column(people, name) for name in assigned},
         "outside_groups": False,
         "assignment_position": people.position,
         "start_level": people.start_level,
-        "history_years": rng.integers(rules.history_years_min, rules.history_years_max + 1, n),
+        "history_years": rng.integers(shortest, longest + 1),
         "home": rng.choice(HOMES, n),
         "business": rng.choice(BUSINESSES, n),
         "ending": str(Ending.FINISHED),
@@ -143,16 +146,18 @@ def _participant(
 
 
 def _round(
-    pool: Population, people: People, rounds: Rounds, index: int, rng: np.random.Generator
+    pool: Pool, people: People, rounds: Rounds, index: int, rng: np.random.Generator
 ) -> Values:
-    if index >= pool.rules.max_rounds:
+    if index >= len(rounds.action):
         return {}
     action, level = rounds.action[index], rounds.level[index].astype(np.int64)
     applied = action >= APPLY
     counts = np.zeros((len(crowd.COUNT_NAMES), len(action)), np.int32)
-    for arm, (treatment, _) in enumerate(pool.design.arms):
-        viewers = np.flatnonzero(applied & (people.arm == arm))
-        counts[:, viewers] = crowd.draw_counts(pool.rules, treatment, level[viewers], rng).T
+    # Both groups of a cell see the same crowd, so the first group's cohorts speak for the cells.
+    for cell, cohort in enumerate(pool.cohorts[: len(pool.design.cells)]):
+        viewers = np.flatnonzero(applied & (people.cell == cell))
+        rules, treatment = cohort.game.rules, cohort.procedure.treatment
+        counts[:, viewers] = crowd.draw_counts(rules, treatment, level[viewers], rng).T
     charts = dict(zip(crowd.COUNT_NAMES, counts, strict=True))
     chosen = {
         "action": np.array(ACTIONS)[action],
@@ -172,17 +177,16 @@ def _round(
     )
 
 
-def _forms(
-    pool: Population, people: People, group: Any, rng: np.random.Generator
-) -> dict[str, Values]:
+def _forms(pool: Pool, people: People, group: Any, rng: np.random.Generator) -> dict[str, Values]:
     """What each app but the game stores."""
-    n = len(people.group)
+    n = len(people.cell)
     fairness = pool.scores(survey.FAIRNESS.name, people, rng)
     scores = pool.traits(people, rng) | {survey.FAIRNESS.name: fairness}
     answers: Values = {ask.name: rng.choice(list(ask.options), n) for ask in survey.DEMOGRAPHICS}
     for scale in survey.SCALES:
         answers |= item_answers(scale, scores[scale.name], rng)
-    verdicts = [survey.comment_verdict(total, pool.design.fairness_cutoff) for total in fairness]
+    cutoffs = pool.each(people, lambda cohort: cohort.procedure.fairness_cutoff)
+    verdicts = list(map(survey.comment_verdict, fairness, cutoffs))
     answers |= {
         survey.ATTENTION_CHECK.name: survey.ATTENTION_ANSWER,
         "comment_verdict": np.array(verdicts),
@@ -190,14 +194,21 @@ def _forms(
         "comment_keys": len(COMMENT),
         "comment_pastes": 0,
     }
-    tutorial: Values = {ask.name: ask.answer for ask in quiz_questions(pool.rules, pool.design)}
+    quizzes = [
+        {ask.name: ask.answer for ask in quiz_questions(cohort.game.rules, cohort.procedure)}
+        for cohort in pool.cohorts
+    ]
+    tutorial: Values = {
+        str(name): np.ma.masked_array(right, right.isna())[people.cohort]
+        for name, right in pd.DataFrame(quizzes).items()
+    }
     tutorial |= {
         "nickname": "Synthetic",
         "avatar": rng.choice(AVATARS, n),
         "quiz_attempts": 1,
         "quiz_passed": True,
     }
-    if pool.design.grouping == "gender":
+    if pool.cohorts[0].procedure.grouping == "gender":
         tutorial["gender"], answers["gender"] = group, None
     consent = {
         "consented": True,
@@ -208,6 +219,22 @@ def _forms(
     }
     debrief = {"withdrawn": False}
     return {"consent": consent, "tutorial": tutorial, "survey": answers, "debrief": debrief}
+
+
+def _own_answers(pool: Pool, people: People, rng: np.random.Generator) -> Values:
+    """The columns of the researcher's own scales, and of their fields that are outcomes."""
+    sds, n = declared_sds(read_hypotheses(pool.design)), len(people.cell)
+    answers: Values = {}
+    for name, outcome in pool.design.outcomes.items():
+        if name in FITTED:
+            continue
+        scores = pool.scores(name, people, rng, sds.get(name))
+        if outcome.scale:
+            items = item_answers(outcome.scale, scores, rng)
+            answers |= {item: _column(values, int, n) for item, values in items.items()}
+        else:
+            answers[name] = scores.round(4)
+    return {columns.player_column(SCALES_APP, name): values for name, values in answers.items()}
 
 
 def _config_columns(config: Config) -> Values:

@@ -25,7 +25,7 @@ def test_solve_covers_the_papers_costs_and_schemes(loanlab, tmp_path):
     assert list(table) == [*keys, "value", "attempts", "applications"]
     assert set(table.improvement_cost) == {1, 5, 10, 20}
     assert len(table.drop_duplicates(keys)) == len(table) == 4 * 3 * 3 * 9
-    assert len(list(tmp_path.glob("plan/*.pdf"))) == 8
+    assert len(list(tmp_path.glob("plan/*.pdf"))) == 9
 
 
 def test_solve_keeps_to_what_is_set_and_ignores_the_balance(loanlab):
@@ -72,8 +72,9 @@ def test_power_writes_a_row_for_each_size_and_shows_progress(loanlab, tmp_path, 
         ("simulate study1 -n 5 --effect retention.advantaged=9", "the nearest is +3.6"),
         ("simulate study1 -n 5 --effect retention.fair_ai=1 --player random", "human player"),
         (
-            "simulate study1 -n 5 --effect retention.fair_ai=1 --effect retention.advantaged=1",
-            "both unfair arms",
+            "simulate study1 -n 5 --effect retention.fair_ai=1 --effect retention.advantaged=1 "
+            "--effect retention.disadvantaged=1",
+            "one follows from the others",
         ),
         ("power study1_fair", "treatment=random"),
         ("power study1 -n 5", "from 20 to 20,000"),

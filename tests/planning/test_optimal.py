@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from loanlab.loan.game import APPLY, IMPROVE, STOP, Game
 from loanlab.loan.rules import LEVELS, Rules, Scheme, Standing
-from loanlab.planning.game import APPLY, IMPROVE, STOP, Game
+from loanlab.loan.solver import action_values, optimal_policy
 from loanlab.planning.human import Human
-from loanlab.planning.optimal import action_values, expectations, games, optimal_policy
+from loanlab.planning.optimal import expectations, games
 from loanlab.project import session_config
 
 LEAVES = (0, 0, 0)

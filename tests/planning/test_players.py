@@ -5,13 +5,15 @@ import pytest
 
 from benchmarks import human as fitting
 from loanlab.loan import survey
+from loanlab.loan.game import Game
+from loanlab.loan.outcomes import IMPROVEMENT, RETENTION
 from loanlab.loan.rules import Rules, Scheme, Standing
-from loanlab.planning.answers import draw_scores, item_answers, score_range
-from loanlab.planning.game import Game
+from loanlab.loan.solver import optimal_strategy
+from loanlab.planning.answers import draw_scores, item_answers
 from loanlab.planning.human import Human, Spread
-from loanlab.planning.optimal import expectations, optimal_strategy
+from loanlab.planning.optimal import expectations
 from loanlab.planning.play import play
-from loanlab.planning.population import population
+from loanlab.planning.pool import pool_of
 from loanlab.project import session_config
 
 
@@ -28,15 +30,15 @@ def test_simulated_optimal_players_match_the_solver(standing, scheme):
     for exact in expectations([game]).itertuples():
         rounds = play(game, optimal_strategy(game), np.full(4000, exact.start_level), rng)
         assert_mean(rounds.balance[-1] - rounds.balance[0], exact.value)
-        assert_mean(rounds.improvement, exact.attempts)
-        assert_mean(rounds.retention - 1, exact.applications)
+        assert_mean(rounds.measure(IMPROVEMENT), exact.attempts)
+        assert_mean(rounds.measure(RETENTION) - 1, exact.applications)
 
 
 def test_simulated_humans_have_the_exact_means_and_sds_of_their_model():
     game, rng = Game(Rules(), Standing.ADVANTAGED, Scheme.HARD_TO_EASY), np.random.default_rng(2)
     rounds = play(game, Human().strategy(game), rng.choice(game.start_levels, 100_000), rng)
-    for outcome in ("improvement", "retention"):
-        sample, exact = getattr(rounds, outcome), Human().outcomes(game)[outcome]
+    for outcome in (IMPROVEMENT, RETENTION):
+        sample, exact = rounds.measure(outcome), Human().outcomes(game)[outcome.name]
         assert (sample.mean(), sample.std()) == pytest.approx(exact, abs=0.04)
 
 
@@ -60,18 +62,17 @@ def test_the_human_predicts_most_cells_of_the_tables_that_it_was_not_fitted_to()
     ],
 )
 def test_a_planted_effect_is_the_gap_between_the_arms(effects):
-    pool, rng = population(session_config("study2"), effects=effects), np.random.default_rng(3)
+    pool, rng = pool_of(session_config("study2"), effects=effects), np.random.default_rng(3)
     people = pool.recruit(200_000, rng)
     rounds = pool.play(people, rng)
     outcomes = {
-        "improvement": rounds.improvement,
-        "retention": rounds.retention,
+        "improvement": rounds.measure(IMPROVEMENT),
+        "retention": rounds.measure(RETENTION),
         "perceived_fairness": pool.scores("perceived_fairness", people, rng),
     }
 
     def mean(outcome, *standings):
-        members = [cell.members(people) for cell in pool.cells if cell.game.standing in standings]
-        return outcomes[outcome][np.concatenate(members)].mean()
+        return outcomes[outcome][np.isin(pool.column(people, "standing"), standings)].mean()
 
     for name, size in effects.items():
         outcome, term = name.split(".")
@@ -85,14 +86,14 @@ def test_a_planted_effect_is_the_gap_between_the_arms(effects):
 def test_planting_one_outcome_leaves_the_other_alone():
     game = Game(Rules(), Standing.DISADVANTAGED, Scheme.CONSTANT)
     before = Human().outcomes(game)["retention"].mean
-    after = Human().planted(game, {"improvement": -1.5}).outcomes(game)["retention"].mean
+    after = Human().aiming_at(game, {"improvement": 2.5}).outcomes(game)["retention"].mean
     assert after == pytest.approx(before, abs=0.001)
 
 
 @pytest.mark.parametrize("spread", [(17, 5.3), (18.5, 0.6), (7, 4), (29.4, 0.6), (18, 11.7)])
 def test_answers_add_up_to_scores_with_the_mean_and_sd_asked_for(spread):
     scale, rng = survey.FAIRNESS, np.random.default_rng(4)
-    scores = draw_scores(scale.name, score_range(scale), Spread(*spread), 100_000, rng)
+    scores = draw_scores(scale.name, scale.possible_scores, Spread(*spread), 100_000, rng)
     answers = item_answers(scale, scores, rng)
     assert (scores.mean(), scores.std()) == pytest.approx(spread, abs=0.08)
     assert (scale.score(answers) == scores).all()

@@ -1,3 +1,5 @@
+from statistics import NormalDist
+
 import pytest
 
 from loanlab.planning.power import power
@@ -5,6 +7,10 @@ from loanlab.project import session_config
 from loanlab.recruiting import terms
 
 STUDY1 = session_config("study1")
+
+
+def normal_power(effect, error, alpha=0.05):
+    return NormalDist().cdf(abs(effect) / error + NormalDist().inv_cdf(alpha / 2))
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +47,9 @@ def test_an_effect_on_play_is_found_as_often_as_its_size_implies():
     result = power(
         STUDY1, [200], outcome="retention", term="fair_ai", effect=1, studies=500, seed=2
     )
-    assert result.unit_errors[0] == pytest.approx(2 * result.sd, rel=0.03)
-    assert result.curve.power.item() == pytest.approx(result.detection(200), abs=0.06)
+    assert result.curve.power.item() == pytest.approx(
+        normal_power(1, 2 * 3.78 / 200**0.5), abs=0.06
+    )
 
 
 def test_study_2_needs_twice_the_people_because_its_schemes_are_analyzed_apart():

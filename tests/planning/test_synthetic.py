@@ -10,7 +10,7 @@ from loanlab.loan import survey
 from loanlab.loan.columns import LOAN_GAME
 from loanlab.loan.pay import bonus_cents
 from loanlab.loan.rules import Rules, actions_on_offer
-from loanlab.planning.population import PLAYERS
+from loanlab.planning.pool import PLAYERS
 from loanlab.planning.rehearsal import rehearse
 from loanlab.planning.synthetic import simulate, write_export
 from loanlab.project import session_config

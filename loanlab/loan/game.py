@@ -7,11 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from loanlab.core.config import Config
-from loanlab.core.errors import ConfigError
-from loanlab.core.study import Study
-from loanlab.loan.procedure import Procedure
+from loanlab.core.outcomes import Outcome, Play
 from loanlab.loan.rules import LEVELS, Action, Rules, Scheme, Standing, can_improve
+from loanlab.loan.transition import Transition
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -19,6 +17,11 @@ Integers = NDArray[np.int64]
 # Arrays hold an action as its place here. A tie between actions goes to the earlier one.
 ACTIONS = (Action.STOP, Action.APPLY, Action.IMPROVE)
 STOP, APPLY, IMPROVE = range(len(ACTIONS))
+
+
+def as_play(action: NDArray[np.integer]) -> Play:
+    """Places in ACTIONS, of shape (rounds, people), as the outcomes read them."""
+    return {"applied": action >= APPLY, "improving": action == IMPROVE}
 
 
 class Strategy(NamedTuple):
@@ -61,22 +64,28 @@ class Game:
         return offered
 
     @cached_property
-    def moves(self) -> Floats:
-        """The chance of each next level, 0 after stopping; shape (LEVELS, actions, LEVELS)."""
-        success = self.rules.improvement_chances(self.scheme)
-        improve = np.diag(1 - success) + np.diag(success[:-1], k=1)
-        return np.stack([np.zeros_like(improve), np.eye(LEVELS), improve], axis=1)
+    def transition(self) -> Transition:
+        return self.rules.transition(self.standing, self.scheme)
 
     @cached_property
-    def approval(self) -> Floats:
-        return self.rules.approval_chances(self.standing)
+    def results(self) -> Floats:
+        """The chance of each result; shape (LEVELS, actions, next level, approved).
+
+        Stopping has none.
+        """
+        applying, improving = self.transition.chances
+        return np.stack([np.zeros_like(applying), applying, improving], axis=1)
 
     @cached_property
     def rewards(self) -> Floats:
         """The expected net coins of one round; shape (LEVELS, actions)."""
-        action = np.arange(len(ACTIONS))
-        coins = self.rules.net_coins(action == IMPROVE, self.moves @ self.approval)
-        return np.where(action == STOP, 0.0, coins)
+        decisions = self.results.sum(axis=2)
+        coins = self.transition.coins[[int(action == Action.IMPROVE) for action in ACTIONS]]
+        return np.asarray((decisions * coins).sum(axis=-1))
+
+    def expected(self, values: Floats) -> Floats:
+        """From a value of each result (..., LEVELS, 2) to its mean (..., LEVELS, actions)."""
+        return np.asarray((values[..., None, None, :, :] * self.results).sum(axis=(-2, -1)))
 
     def strategy(self, weights: ArrayLike, shares: ArrayLike = (1.0,)) -> Strategy:
         """Choose among the actions on offer in proportion to `weights`, which are broadcast."""
@@ -89,34 +98,29 @@ class Game:
         """Expected net coins over the optional rounds, for each start level."""
         return self._total(strategy, self.rewards).mean
 
-    def attempts(self, strategy: Strategy) -> Moments:
-        return self._total(strategy, np.arange(len(ACTIONS)) == IMPROVE)
+    def count(self, outcome: Outcome, strategy: Strategy) -> Moments:
+        """Of an outcome that adds up over the rounds, such as retention."""
+        return self._total(strategy, added_by_each_action(outcome))
 
-    def applications(self, strategy: Strategy) -> Moments:
-        return self._total(strategy, np.arange(len(ACTIONS)) != STOP)
-
-    def _total(self, strategy: Strategy, gain: NDArray[np.float64 | np.bool_]) -> Moments:
+    def _total(self, strategy: Strategy, gain: Floats) -> Moments:
         """Work back from the last round: total = gain + rest, and so for its square."""
-        decisions = np.stack([1 - self.approval, self.approval], axis=-1)
         rest = rest_square = np.zeros((len(strategy.shares), LEVELS, len(ACTIONS)))
 
-        def before(chances: Floats, by_action: Floats) -> Floats:
-            by_level = np.einsum("klda,kla,ld->kl", chances, by_action, decisions)
-            return np.asarray(np.einsum("lan,kn->kla", self.moves, by_level))
+        def one_round_earlier(by_action: Floats, chances: Floats) -> Floats:
+            """Average over this round's choice, and then over the last round's result."""
+            return self.expected((chances * by_action[:, :, None, :]).sum(axis=-1))
 
-        for chances in strategy.chances.swapaxes(0, 1)[::-1]:
-            rest_square = before(chances, gain * (gain + 2 * rest) + rest_square)
-            rest = before(chances, gain + rest)
+        for index in reversed(range(self.optional_rounds)):
+            chances = strategy.chances[:, index]
+            rest_square = one_round_earlier(gain**2 + 2 * gain * rest + rest_square, chances)
+            rest = one_round_earlier(gain + rest, chances)
         # Round 1 is a plain application.
         return Moments(
             strategy.shares @ rest[..., APPLY], strategy.shares @ rest_square[..., APPLY]
         )
 
 
-def require_loan_study(config: Config) -> None:
-    if "loan_game" not in config["app_sequence"]:
-        raise ConfigError(
-            f"{config['name']} has no loan game to plan: choose a config that has, such as study1"
-        )
-    for section in (Study, Procedure, Rules):
-        section.from_config(config)
+def added_by_each_action(outcome: Outcome) -> Floats:
+    """What one round adds to an outcome of play; shape (actions,)."""
+    assert outcome.of_play
+    return np.asarray(outcome.of_play(as_play(np.arange(len(ACTIONS))[None])), dtype=float)

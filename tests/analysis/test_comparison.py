@@ -1,9 +1,9 @@
 import pytest
 
 from loanlab.analysis.exports import read_exports
+from loanlab.analysis.loan.comparison import by_arm, compare_with_optimal
 from loanlab.analysis.loan.results import loan_results
 from loanlab.analysis.results import Options
-from loanlab.planning.comparison import by_arm, compare_with_optimal
 from loanlab.planning.synthetic import simulate
 from loanlab.project import session_config
 
@@ -14,7 +14,7 @@ def arms_of(player, folder):
     results = loan_results(read_exports([folder / "bots.csv"]), Options(include_test_data=True))
     (found,) = results.studies
     study = found.study
-    return by_arm(compare_with_optimal(found.people, results.rounds, study.rules, study.scheme))
+    return by_arm(compare_with_optimal(found.people, results.rounds, study.rules))
 
 
 def test_optimal_players_give_up_nothing(tmp_path):

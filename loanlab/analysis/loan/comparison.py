@@ -1,0 +1,139 @@
+"""Real play beside optimal play, by arm: a section that `loanlab analyze` adds to its report."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from loanlab.analysis.loan.figures import STANDINGS, UNITS
+from loanlab.analysis.loan.results import LoanResults, StudyResults
+from loanlab.analysis.results import Exhibits
+from loanlab.loan.game import ACTIONS, Game
+from loanlab.loan.outcomes import IMPROVEMENT, RETENTION
+from loanlab.loan.rules import Rules, Scheme, Standing
+from loanlab.loan.solver import TIE, action_values, optimal_strategy
+from loanlab.reporting import COLORS, MUTED, Block, Section, Table, new_figure, styled
+
+MEASURES = {
+    "improvement": "Attempts",
+    "optimal_improvement": "Attempts, optimal",
+    "retention": "Applications",
+    "optimal_retention": "Applications, optimal",
+    "coins": "Net coins from round 2 on",
+    "optimal_coins": "Net coins from round 2 on, optimal",
+    "coins_forgone": "Expected coins given up",
+}
+MARKERS = dict(zip(STANDINGS, "o^s", strict=True))
+
+
+def compare_with_optimal(people: pd.DataFrame, rounds: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """Each person's play, beside the optimal expectation for their cell, standing and start level.
+
+    `people` are one study's included rows of participants.csv, and `rounds` is rounds.csv.
+    A factor's level takes the place of that key in `rules`.
+    `coins_forgone` adds up how much less each choice was worth than the best one, so luck with
+    the AI's decisions does not enter it.
+    """
+    factors = [key for key in Rules.model_fields if key in people and people[key].notna().all()]
+    arms = []
+    for (standing, scheme, *levels), members in people.groupby(
+        ["standing", "improvement_scheme", *factors]
+    ):
+        own = Rules.from_config(dict(rules) | dict(zip(factors, levels, strict=True)))
+        game = Game(own, Standing(str(standing)), Scheme(str(scheme)))
+        arms.append(_compare_arm(members.set_index("code"), rounds, game))
+    return pd.concat(arms).reset_index()
+
+
+def _compare_arm(people: pd.DataFrame, rounds: pd.DataFrame, game: Game) -> pd.DataFrame:
+    rounds = rounds[rounds["code"].isin(people.index)].set_index("code")
+    choices = rounds[rounds["round"] > 1]
+    worth = action_values(game)[
+        choices["round"].to_numpy(int) - 2, choices["level_before"].to_numpy(int)
+    ]
+    chosen = pd.Index(ACTIONS).get_indexer(pd.Index(choices["action"]))
+    loss = pd.Series(worth.max(axis=1) - worth[np.arange(len(worth)), chosen], choices.index)
+    sums = pd.DataFrame({"choices": 1, "best_choices": loss <= TIE, "coins_forgone": loss})
+
+    strategy, start = optimal_strategy(game), people["initial_level"].to_numpy(int)
+    compared = people[["standing", "initial_level", "improvement", "retention"]].assign(
+        coins=people["final_balance"] - rounds.loc[rounds["round"] == 1, "balance"],
+        optimal_improvement=game.count(IMPROVEMENT, strategy).mean[start],
+        optimal_retention=1 + game.count(RETENTION, strategy).mean[start],
+        optimal_coins=game.coins(strategy)[start],
+    )
+    return compared.join(sums.groupby("code").sum().reindex(people.index, fill_value=0))
+
+
+def by_arm(compared: pd.DataFrame) -> pd.DataFrame:
+    """For each standing: `n`, the mean of each measure, and the share of choices that were best."""
+    arms = compared.groupby("standing")
+    best_share = arms["best_choices"].sum() / arms["choices"].sum()
+    return arms[list(MEASURES)].mean().assign(n=arms.size(), best_share=best_share)
+
+
+@styled
+def draw_comparison(compared: pd.DataFrame) -> Figure:
+    figure, panels = new_figure(1, 2, height=3, top=0.6, left=0.5)
+    for axes, outcome in zip(panels, ("improvement", "retention"), strict=True):
+        for standing, arm in compared.groupby("standing"):
+            means = arm.groupby("initial_level")[[outcome, f"optimal_{outcome}"]].mean()
+            levels, color = means.index.to_numpy(int), COLORS[str(standing)]
+            # A lone start level has no line to draw, so it gets a dash.
+            dash = "_" if len(levels) == 1 else ""
+            axes.plot(levels, means[f"optimal_{outcome}"], color=color, marker=dash, markersize=20)
+            axes.plot(levels, means[outcome], MARKERS[Standing(str(standing))], color=color)
+        axes.set(title=UNITS[outcome], xlabel="Initial credit level", ylim=(-0.4, None))
+        axes.set_xticks(np.unique(compared["initial_level"].to_numpy(int)))
+    keys = [
+        Line2D([], [], color=COLORS[standing], marker=MARKERS[standing], linestyle="", label=name)
+        for standing, name in STANDINGS.items()
+        if standing in set(compared["standing"])
+    ]
+    keys.append(Line2D([], [], color=MUTED, label="Optimal play"))
+    figure.legend(handles=keys, loc="upper center", ncols=len(keys))
+    return figure
+
+
+def optimal_play_sections(results: LoanResults, exhibits: Exhibits) -> list[Section]:
+    """Nothing, unless someone who is analyzed had a choice to make."""
+    studies = [
+        Section(result.study.name, _blocks(result, results.rounds, exhibits))
+        for result in results.studies
+        if len(result.people) and result.study.rules.max_rounds > 1
+    ]
+    introduction = (
+        "The optimal player has the same start level, knows every chance, and wants the most coins "
+        "on average. Participants are not told the chances, so a gap need not be a mistake."
+    )
+    return [Section("Real against optimal play", [introduction, *studies])] if studies else []
+
+
+def _blocks(result: StudyResults, rounds: pd.DataFrame, exhibits: Exhibits) -> list[Block]:
+    study = result.study
+    compared = compare_with_optimal(result.people, rounds, study.rules)
+    arms = by_arm(compared).to_dict("index")
+    shown = {
+        name: [
+            f"{arm['n']:,}",
+            *(f"{arm[measure]:z,.1f}".replace("-", "−") for measure in MEASURES),
+            f"{arm['best_share']:.0%}",
+        ]
+        for standing, name in STANDINGS.items()
+        if (arm := arms.get(standing))
+    }
+    table = Table(
+        pd.DataFrame({"Measure": ["People", *MEASURES.values(), "Choices that were best"]} | shown),
+        f"Mean real and optimal play, by arm ({study.name}).",
+        dict.fromkeys(shown, ""),
+        note="Coins given up: how much less a person's choices were worth than the best ones.",
+    )
+    return [
+        exhibits.table(f"{study.name}_optimal_play", table),
+        exhibits.chart(
+            f"{study.name}_optimal_play",
+            draw_comparison(compared),
+            "Points are the participants' means. Lines are what optimal play would give.",
+            "Attempts and applications by initial credit level and arm, real and optimal.",
+        ),
+    ]

@@ -1,0 +1,109 @@
+"""Write the tables, figures and report of `loanlab power`."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from loanlab.core.money import format_dollars, to_cents
+from loanlab.core.study import Ending
+from loanlab.planning import figures
+from loanlab.planning.hypothesis_trials import LARGEST_SAMPLE
+from loanlab.planning.paper_trials import PaperTrials
+from loanlab.planning.power import EXCLUSION_RATE, Budget, Power, mc_error
+from loanlab.recruiting.terms import FEE_NOTES
+from loanlab.reporting import (
+    Block,
+    Bullets,
+    Chart,
+    Section,
+    Table,
+    save_figure,
+    write_csv,
+    write_report,
+)
+
+STAMP = "Synthetic data"
+_HEADINGS = {"aim": "Aim", "power": "Power", "n": "Analyzed", "recruit": "Recruit", "cost": "Cost"}
+
+
+def write_power(result: Power, source: str, out: Path) -> list[Block]:
+    """Write the results into `out`, and return what the terminal should show of them."""
+    needed = result.needed()
+    write_csv(result.curve.round(4), out / "power.csv")
+    write_csv(needed, out / "sample_needed.csv")
+    chart = Chart(
+        save_figure(figures.draw_power(result), out / "power", STAMP),
+        "Points are simulated, with 95% Monte Carlo intervals. Lines are the normal approximation.",
+        "Power rises with the number of participants. The next table gives the values.",
+    )
+    advice, samples, curve = (
+        _advice(result, needed),
+        _needed_table(result, needed),
+        _curve_table(result),
+    )
+    assumptions = Bullets([*result.trials.assumptions, *_budget_notes(result.budget)])
+    sections = [
+        Section("Sample needed", [advice, samples]),
+        Section("What this assumes", [assumptions]),
+        Section("Power curve", [chart, curve]),
+    ]
+    subtitle = f"{source} {result.studies:,} studies of each size, seed {result.seed}."
+    write_report(out / "report.html", "Power", sections, subtitle=subtitle, stamp=STAMP)
+    return [subtitle, assumptions, curve, samples, advice]
+
+
+def _advice(result: Power, needed: pd.DataFrame) -> str:
+    """For every hypothesis, or else for the first aim: the other is what one asks of a null."""
+    aims = list(result.trials.aims)
+    if isinstance(result.trials, PaperTrials):
+        aims, goal = aims[:1], "to detect the effect"
+    else:
+        goal = f"for {aims[0]}" if len(aims) == 1 else "for each hypothesis"
+    enough = needed[needed["aim"].isin(aims) & (needed["power"] == 0.8)]
+    if len(enough) < len(aims):
+        return f"Not even {LARGEST_SAMPLE:,} people would give 80% power {goal}."
+    most = enough.sort_values("n").iloc[-1]
+    return (
+        f"To have 80% power {goal}, recruit {most['recruit']:,} people, so that {most['n']:,} are "
+        f"left to analyze. That costs about {format_dollars(to_cents(most['cost']))}."
+    )
+
+
+def _curve_table(result: Power) -> Table:
+    shares, sizes = result.shares, pd.DataFrame({"n": result.shares.index})
+    powers = {
+        label: [
+            f"{share:.1%} ± {100 * mc_error(share, result.studies):.1f}" for share in shares[aim]
+        ]
+        for aim, label in result.trials.aims.items()
+    }
+    shown = result.budget.added_to(sizes.assign(**powers))
+    if "false_positive" in shares:
+        shown.insert(3, "False positives", shares["false_positive"].to_numpy())
+    return Table(
+        shown.rename(columns=_HEADINGS),
+        "Simulated power, ± its Monte Carlo standard error.",
+        dict.fromkeys(powers, "") | {"False positives": ".1%", "Cost": ",.0f"},
+    )
+
+
+def _needed_table(result: Power, needed: pd.DataFrame) -> Table:
+    return Table(
+        needed.replace({"aim": result.trials.aims}).rename(columns=_HEADINGS),
+        "Participants to analyze and to recruit, and their cost.",
+        {"Power": ".0%", "Cost": ",.0f"},
+    )
+
+
+def _budget_notes(budget: Budget) -> list[str]:
+    study = budget.study
+    pay = format_dollars(study.base_pay_cents(Ending.FINISHED) + budget.mean_bonus_cents)
+    hint = " To add them, set platform to prolific or mturk." if study.platform == "link" else ""
+    guess = " That is a guess: the paper reports no rate." * (
+        budget.exclusion_rate == EXCLUSION_RATE
+    )
+    return [
+        f"{budget.exclusion_rate:.0%} of recruits are excluded.{guess}",
+        f"Each recruit is paid {pay} on average. "
+        f"The cost is that pay with {FEE_NOTES[study.platform]}.{hint}",
+    ]
