@@ -10,6 +10,7 @@ from loanlab.shortlisting.tasks import (
     GENDERS,
     MOST_TASKS,
     RATINGS,
+    SECOND_CHECK,
     TRAINING,
     attention_round,
 )
@@ -49,6 +50,7 @@ add_fields(Player, SHORTLISTING)
 def creating_session(subsession: Subsession) -> None:
     if subsession.round_number == 1:
         store_tasks(subsession.session)
+        subsession.session.vars["asks_second_check"] = True
 
 
 def task_count(player: Player) -> int:
@@ -114,6 +116,8 @@ class Task(StudyPage):
         names = [item.name for item in RATINGS]
         if player.round_number == attention_round(task_count(player)):
             names.insert(len(names) // 2, ATTENTION_CHECK.name)
+            if player.session._vars.get("asks_second_check"):  # older sessions keep their one
+                names.insert(-1, SECOND_CHECK.name)
         return names
 
     @staticmethod

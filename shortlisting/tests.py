@@ -2,7 +2,7 @@ import re
 
 from otree.api import SubmissionMustFail, expect
 
-from loanlab.shortlisting.tasks import ATTENTION_ANSWER, FAIRNESS, TRUST
+from loanlab.shortlisting.tasks import ATTENTION_ANSWER, FAIRNESS, SECOND_ANSWER, TRUST
 from loanlab.web.bots import StudyBot, any_answers
 from shortlisting import Instructions, Scales, Task
 
@@ -18,6 +18,7 @@ class PlayerBot(StudyBot):
         answers |= self.ratings(rng)
         if "attention_check" in answers:
             answers["attention_check"] = ATTENTION_ANSWER + careless
+            answers["attention_check_2"] = SECOND_ANSWER
         if careless and self.round_number == 3:
             yield SubmissionMustFail(Task, answers | {"trust_6": 6})
             yield SubmissionMustFail(Task, answers | {"fairness": ""})

@@ -1,7 +1,7 @@
 """The shortlisting experiment's columns of the wide export."""
 
 from loanlab.core.columns import Column, answer_to, by_name, one_of
-from loanlab.shortlisting.tasks import ATTENTION_CHECK, GENDERS, RATINGS
+from loanlab.shortlisting.tasks import ATTENTION_CHECK, GENDERS, RATINGS, SECOND_CHECK
 
 # All are empty in the training tasks, which are rounds 1 and 2.
 SHORTLISTING = by_name(
@@ -12,6 +12,6 @@ SHORTLISTING = by_name(
     Column("female_applicants", int, "Women who applied."),
     Column("male_shortlisted", int, "Men whom ARA shortlisted."),
     Column("female_shortlisted", int, "Women whom ARA shortlisted."),
-    *(answer_to(item) for item in (*RATINGS, ATTENTION_CHECK)),
+    *(answer_to(item) for item in (*RATINGS, ATTENTION_CHECK, SECOND_CHECK)),
     Column("task_seconds", float, "Seconds from reaching this task's page to submitting it."),
 )

@@ -30,11 +30,11 @@ TRUST = Scale(
     ),
 )
 RATINGS = (FAIRNESS, *TRUST.items)
-ATTENTION_ANSWER = 2
-ATTENTION_CHECK = Item(
-    "attention_check",
-    f"To show that you are reading, please select “{AGREEMENT[ATTENTION_ANSWER]}” here.",
-)
+# Either answer is also a natural rating, but no opinion gives both on one page.
+ATTENTION_ANSWER, SECOND_ANSWER = 2, 5
+_SELECT = "To show that you are reading, please select “{answer}” here."
+ATTENTION_CHECK = Item("attention_check", _SELECT.format(answer=AGREEMENT[ATTENTION_ANSWER]))
+SECOND_CHECK = Item("attention_check_2", _SELECT.format(answer=AGREEMENT[SECOND_ANSWER]))
 
 
 class Shortlisting(Keys):
