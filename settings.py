@@ -9,12 +9,23 @@ SESSION_CONFIG_DEFAULTS = DEFAULTS | {
     "institution": "[your institution]",
     "contact": "[your contact address]",
     "protocol": "[your protocol number]",
+    "num_demo_participants": 4,
 }
 
 
 def loan(name: str, display_name: str, **changes: Any) -> dict[str, Any]:
     """The paper's study 1, with some keys changed."""
-    return LOAN.config(SESSION_CONFIG_DEFAULTS, name=name, display_name=display_name, **changes)
+    apps = ["consent", "tutorial", "loan_game", "survey", "debrief"]
+    config = {"name": name, "display_name": display_name, "app_sequence": apps}
+    return LOAN.config(SESSION_CONFIG_DEFAULTS, **config | changes)
+
+
+def shortlisting(name: str, display_name: str, **changes: Any) -> dict[str, Any]:
+    """The second experiment, with some keys changed."""
+    apps = ["consent", "shortlisting", "debrief"]
+    config = {"name": name, "display_name": display_name, "app_sequence": apps}
+    terms = {"expected_minutes": 15, "participation_fee": 3.0}
+    return SHORTLISTING.config(SESSION_CONFIG_DEFAULTS, **config | terms | changes)
 
 
 STUDY3 = {"grouping": "gender", "bonus_dollars": 1.5, "fixed_bonus": True}
@@ -31,13 +42,7 @@ SESSION_CONFIGS = [
     loan("study3_unfair", "Study 3, unfair AI only", **STUDY3, treatment="unfair"),
     loan("no_improvement", "No improvement: apply or stop", improvement="none"),
     loan("game_preview", "Preview: the game alone", app_sequence=["loan_game"]),
-    SHORTLISTING.config(
-        SESSION_CONFIG_DEFAULTS,
-        name="shortlisting",
-        display_name="Shortlisting: fairness and trust",
-        expected_minutes=15,
-        participation_fee=3.0,
-    ),
+    shortlisting("shortlisting", "Shortlisting: fairness and trust"),
 ]
 
 PARTICIPANT_FIELDS = [*PARTICIPANT_COLUMNS]

@@ -12,7 +12,6 @@ __all__ = ["DEFAULTS", "LOAN", "PARTICIPANT_COLUMNS", "SHORTLISTING", "access"]
 
 DEFAULTS = Study.defaults() | {
     "mturk_hit_settings": HIT_SETTINGS,
-    "num_demo_participants": 4,
     "real_world_currency_per_point": 1.0,  # oTree requires it; loanlab converts coins itself
 }
 PARTICIPANT_COLUMNS = [

@@ -2,8 +2,7 @@ import re
 
 from otree.api import SubmissionMustFail, expect
 
-from loanlab.shortlisting.tasks import ATTENTION_ANSWER, FAIRNESS, SECOND_ANSWER, TRUST
-from loanlab.web.bots import StudyBot, any_answers
+from loanlab.api import StudyBot, any_answers, rating
 from shortlisting import Instructions, Scales, Task
 
 
@@ -17,8 +16,8 @@ class PlayerBot(StudyBot):
         answers = any_answers(self.player, Task.get_form_fields(self.player), rng)
         answers |= self.ratings(rng)
         if "attention_check" in answers:
-            answers["attention_check"] = ATTENTION_ANSWER + careless
-            answers["attention_check_2"] = SECOND_ANSWER
+            answers |= rating.ATTENTION_ANSWERS
+            answers["attention_check"] += careless
         if careless and self.round_number == 3:
             yield SubmissionMustFail(Task, answers | {"trust_6": 6})
             yield SubmissionMustFail(Task, answers | {"fairness": ""})
@@ -33,6 +32,6 @@ class PlayerBot(StudyBot):
         strictness = 2 + self.participant.id_in_session % 5 / 2
         fairness = 4.6 - strictness * abs(shares[0] - shares[1]) + rng.normal(0, 0.6)
         trust = 1.4 + 0.6 * fairness + rng.normal(0, 0.4)
-        opinions = {item.name: rng.normal(trust, 0.5) for item in TRUST.items}
-        opinions[FAIRNESS.name] = fairness
+        opinions = {name: rng.normal(trust, 0.5) for name in rating.TRUST_ITEMS}
+        opinions["fairness"] = fairness
         return {name: min(max(round(opinion), 1), 5) for name, opinion in opinions.items()}

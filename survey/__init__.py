@@ -1,17 +1,15 @@
-from html import escape
-from typing import Any
-
 from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
 
-from loanlab.core.study import Ending
-from loanlab.loan import survey
-from loanlab.loan.columns import SURVEY, SURVEY_ANSWERS
-from loanlab.loan.pay import bonus_cents
-from loanlab.web.applicant import applicant_of, setup_of
-from loanlab.web.ending import end_study
-from loanlab.web.fields import add_fields, field, text_field, text_problem
-from loanlab.web.page import StudyPage
-from loanlab.web.scales import ScalesPage
+from loanlab.api import (
+    ScalesPage,
+    StudyPage,
+    add_fields,
+    field,
+    survey,
+    surveying,
+    text_field,
+    text_problem,
+)
 
 doc = "The survey of Gemalmaz and Yin's Appendix B. Submitting it sets the bonus."
 
@@ -34,13 +32,13 @@ class Group(BaseGroup):
 
 
 class Player(BasePlayer):
-    comment_verdict = field(SURVEY["comment_verdict"])
-    fairness_comment = text_field(SURVEY["fairness_comment"])
-    comment_keys = field(SURVEY["comment_keys"], blank=True, max=C.MOST_KEYS)
-    comment_pastes = field(SURVEY["comment_pastes"], blank=True, max=C.MOST_KEYS)
+    comment_verdict = field(surveying.COLUMNS["comment_verdict"])
+    fairness_comment = text_field(surveying.COLUMNS["fairness_comment"])
+    comment_keys = field(surveying.COLUMNS["comment_keys"], blank=True, max=C.MOST_KEYS)
+    comment_pastes = field(surveying.COLUMNS["comment_pastes"], blank=True, max=C.MOST_KEYS)
 
 
-add_fields(Player, SURVEY_ANSWERS)
+add_fields(Player, surveying.COLUMNS)  # the others: demographics, and each scale's items
 
 
 def fairness_comment_error_message(player: Player, comment: str) -> str | None:
@@ -52,20 +50,11 @@ class AboutYou(StudyPage):
 
     @staticmethod
     def get_form_fields(player: Player) -> list[str]:
-        gender_is_known = setup_of(player.participant).design.grouping == "gender"
-        return [name for name in AboutYou.form_fields if not (gender_is_known and name == "gender")]
+        return surveying.to_ask(player, AboutYou.form_fields)
 
 
 class Attitudes(StudyPage):
-    form_fields = [
-        item.name
-        for item in (
-            *survey.SENSITIVITY.items,
-            *survey.RISK.items,
-            survey.ATTENTION_CHECK,
-            *survey.EMPATHY.items,
-        )
-    ]
+    form_fields = [item.name for item in (*survey.SENSITIVITY.items, *survey.RISK.items, survey.ATTENTION_CHECK, *survey.EMPATHY.items)]
 
 
 class Fairness(StudyPage):
@@ -73,9 +62,7 @@ class Fairness(StudyPage):
 
     @staticmethod
     def before_next_page(player: Player, timeout_happened: bool = False) -> None:
-        answers = {item.name: getattr(player, item.name) for item in survey.FAIRNESS.items}
-        cutoff = setup_of(player.participant).design.fairness_cutoff
-        player.comment_verdict = survey.comment_verdict(survey.FAIRNESS.score(answers), cutoff)
+        surveying.choose_verdict(player)
 
 
 class Scales(ScalesPage):
@@ -84,17 +71,11 @@ class Scales(ScalesPage):
 
 class Comment(StudyPage):
     form_fields = ["fairness_comment", "comment_keys", "comment_pastes"]
-
-    @staticmethod
-    def vars_for_template(player: Player) -> dict[str, Any]:
-        verdict = f"<b>{player.comment_verdict}</b>"
-        return {"question": escape(survey.COMMENT_QUESTION).format(verdict=verdict)}
+    vars_for_template = staticmethod(surveying.comment_view)
 
     @staticmethod
     def before_next_page(player: Player, timeout_happened: bool = False) -> None:
-        participant = player.participant
-        bonus = bonus_cents(setup_of(participant).rules, applicant_of(participant).balance)
-        end_study(participant, Ending.FINISHED, bonus)
+        surveying.finish(player)
 
 
 page_sequence = [AboutYou, Attitudes, Fairness, Scales, Comment]

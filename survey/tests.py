@@ -1,7 +1,6 @@
 from otree.api import SubmissionMustFail, expect
 
-from loanlab.loan import survey
-from loanlab.web.bots import StudyBot, any_answers, pick, rate
+from loanlab.api import StudyBot, any_answers, pick, rate, survey
 from survey import AboutYou, Attitudes, Comment, Fairness, Scales
 
 REASONS = [

@@ -47,6 +47,7 @@ def run(command):
         (CHECK, "settings.py", '"study1_fair"', '"my study"', "'my study' needs a name of"),
         (CHECK, "settings.py", "CONFIGS = [", 'CONFIGS = ["costly",', "should be a dict"),
         (CHECK, "settings.py", "CONFIGS = [", "CONFIG = [", "does not set SESSION_CONFIGS"),
+        (CHECK, "settings.py", "loanlab.configs", "loanlab.core.rules", 'follow "Upgrading"'),
         (SERVE, "survey/__init__.py", "(StudyPage):", TIMED, "{place}: TypeError: a StudyPage"),
         (SERVE, "settings.py", DEFAULT, '"participation_fee": "3,60",', "participation_fee cannot"),
         (SERVE, "settings.py", '"survey"', '"survy"', "app_sequence names 'survy'"),
@@ -89,7 +90,7 @@ def test_a_server_started_in_an_apps_folder_copies_neither_itself_nor_its_data(p
 
 def test_an_app_can_import_a_module_beside_the_settings(project):
     (project / "shared.py").write_text("LIMIT = 500\n")
-    edit(project / "survey/__init__.py", "from html", "import shared\nfrom html")
+    edit(project / "survey/__init__.py", "from otree", "import shared\nfrom otree")
     result = run(REHEARSE)
     assert result.returncode == 0, result.stderr
 
@@ -97,7 +98,7 @@ def test_an_app_can_import_a_module_beside_the_settings(project):
 def test_the_question_that_the_docs_add_reaches_the_analysis(project):
     app = project / "survey/__init__.py"
     field = 'has_borrowed = models.BooleanField(label="Have you ever applied for a loan?")'
-    edit(app, "from html", "from otree.api import models\nfrom html")
+    edit(app, "from otree", "from otree.api import models\nfrom otree")
     edit(app, "    comment_verdict = ", f"    {field}\n    comment_verdict = ")
     edit(app, "survey.DEMOGRAPHICS]", 'survey.DEMOGRAPHICS] + ["has_borrowed"]')
     run(REHEARSE)

@@ -1,9 +1,7 @@
 from otree.api import SubmissionMustFail, expect
 
-from loanlab.loan.persona import AVATARS
-from loanlab.loan.survey import GENDER
-from loanlab.web.bots import StudyBot, pick
-from tutorial import ChartGuide, Instructions, Persona, Practice, Profile, Quiz, questions
+from loanlab.api import StudyBot, any_answers, lessons, pick
+from tutorial import ChartGuide, Instructions, Persona, Practice, Profile, Quiz
 
 
 class PlayerBot(StudyBot):
@@ -11,16 +9,17 @@ class PlayerBot(StudyBot):
         if not self.is_on(Persona):
             return
         careless, rng = self.case == "careless", self.rng()
-        persona = {"nickname": f"Bot {rng.integers(1000)}", "avatar": pick(AVATARS, rng)}
-        if self.session.config["grouping"] == "gender":
-            persona["gender"] = pick(GENDER.options if careless else ["male", "female"], rng)
+        persona = any_answers(self.player, Persona.get_form_fields(self.player), rng)
+        persona["nickname"] = f"Bot {rng.integers(1000)}"
+        if "gender" in persona and not careless:
+            persona["gender"] = pick(["male", "female"], rng)
         if careless:
             yield SubmissionMustFail(Persona, persona | {"nickname": "\0"})
         yield Persona, persona
         expect(persona["nickname"], "in", self.html)
         yield from (Profile, Instructions, Practice, ChartGuide)
 
-        quiz = questions(self.player)
+        quiz = lessons.questions(self.player)
         right = {asked.name: asked.answer for asked in quiz}
         for attempt, asked in enumerate(quiz[:2] if careless else [], start=1):
             wrong = right | {asked.name: pick(sorted(asked.options.keys() - {asked.answer}), rng)}

@@ -66,4 +66,4 @@ class Experiment:
     def config(self, shared: Config, **keys: Any) -> dict[str, Any]:
         """A session config: `keys`, or else what all configs share, or else the defaults."""
         own = {key: shared.get(key, default) for key, default in self.defaults().items()}
-        return as_stored({"app_sequence": list(self.players)} | own | keys)
+        return as_stored(own | keys)

@@ -3,6 +3,8 @@
 import traceback
 from pathlib import Path
 
+UPGRADE = 'If an earlier loanlab made this project, follow "Upgrading" in its CHANGELOG.md'
+
 
 def describe(error: BaseException, project: Path) -> str:
     """The cause, after its place. Paths start from `project`, which may be a copy of theirs."""
@@ -10,6 +12,8 @@ def describe(error: BaseException, project: Path) -> str:
     while error.__cause__:
         error = error.__cause__
     cause = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
+    if isinstance(error, ImportError) and (error.name or "").startswith("loanlab."):
+        cause = f"{error.name} is internal and has changed. {UPGRADE}"
     return f"{place}: {cause}" if place else cause
 
 

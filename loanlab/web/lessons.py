@@ -1,0 +1,124 @@
+"""What the tutorial's pages show and store. `player` is a row of that app."""
+
+from itertools import product
+from typing import Any
+
+from loanlab.core.study import Ending
+from loanlab.loan import columns, survey
+from loanlab.loan.quiz import EXAMPLE_COUNTS, EXAMPLE_LEVEL, QuizQuestion, quiz_questions
+from loanlab.loan.rules import Action, score_range
+from loanlab.web.applicant import applicant_of, create_applicant, enter_tutorial, setup_of
+from loanlab.web.ending import end_study
+from loanlab.web.facts import loan_facts
+from loanlab.web.results import Result, charts_of, result_of
+
+COLUMNS = columns.TUTORIAL
+GENDER_QUESTION = survey.GENDER.text
+ATTEMPTS_LISTED = 100  # in quiz_mistakes, which holds 10,000 characters
+
+
+def arrive(player: Any) -> None:
+    enter_tutorial(player.participant)
+
+
+def asks_gender(player: Any) -> bool:
+    return setup_of(player.participant).design.grouping == "gender"
+
+
+def persona_view(player: Any) -> dict[str, Any]:
+    return loan_facts(player.participant)
+
+
+def make_persona(player: Any) -> None:
+    player.nickname = " ".join(player.nickname.split())
+    gender = player.field_maybe_none("gender")
+    create_applicant(player.participant, player.nickname, player.avatar, gender)
+
+
+def lesson(player: Any) -> dict[str, Any]:
+    """What the instructions need: the rules' numbers, the profile and the example charts."""
+    rules, design, _ = setup_of(player.participant)
+    applicant = applicant_of(player.participant)
+    own_group = applicant.applicant_group
+    return loan_facts(player.participant) | {
+        "applicant": applicant,
+        "example_score": score_range(EXAMPLE_LEVEL),
+        "charts": charts_of(rules, design.groups, own_group, EXAMPLE_LEVEL, EXAMPLE_COUNTS),
+    }
+
+
+def practice_view(player: Any) -> dict[str, Any]:
+    facts = lesson(player)
+    results = {Action.APPLY: practice_results(player, improving=False)}
+    if facts["with_improvement"] and not facts["applicant"].has_top_score:
+        results[Action.IMPROVE] = practice_results(player, improving=True)
+    actions = [*results, *[Action.STOP] * (facts["max_rounds"] > 1)]
+    return facts | {"results": list(results.items()), "actions": actions}
+
+
+def practice_results(player: Any, improving: bool) -> list[Result]:
+    """Every way that a choice can turn out. Practice draws nothing, so it hints at no chance."""
+    rules = setup_of(player.participant).rules
+    start = applicant_of(player.participant).level
+    levels = [start + 1, start] if improving else [start]
+    return [
+        result_of(
+            rules,
+            improving,
+            start,
+            level,
+            approved,
+            rules.start_coins + rules.net_coins(improving, approved),
+        )
+        for level, approved in product(levels, [True, False])
+    ]
+
+
+def questions(player: Any) -> tuple[QuizQuestion, ...]:
+    rules, design, _ = setup_of(player.participant)
+    return quiz_questions(rules, design)
+
+
+def quiz_view(player: Any) -> dict[str, Any]:
+    cap = setup_of(player.participant).design.max_quiz_attempts
+    attempts = player.field_maybe_none("quiz_attempts") or 0
+    return lesson(player) | {
+        "questions": {
+            asked.name: {"asked": asked, "marked": player.field_maybe_none(asked.name)}
+            for asked in questions(player)
+        },
+        "attempts_left": cap - attempts if cap else 0,
+    }
+
+
+def quiz_problem(player: Any, values: dict[str, str]) -> str | None:
+    """Mark the answers. None once the quiz is passed, or no attempt is left."""
+    if any(values[asked.name] not in asked.options for asked in questions(player)):
+        return "Please choose one of the options for each question."
+    mark_quiz(player, values)
+    if player.field_maybe_none("quiz_passed") is None:
+        return "Not quite. Read the hints below, change those answers and try again."
+    return None
+
+
+def leave_quiz(player: Any) -> None:
+    if not player.quiz_passed:
+        end_study(player.participant, Ending.FAILED_QUIZ)
+
+
+def mark_quiz(player: Any, answers: dict[str, str]) -> None:
+    """Count an attempt, unless it repeats the last one, as a refresh or a double click does."""
+    if all(player.field_maybe_none(name) == answer for name, answer in answers.items()):
+        return
+    for name, answer in answers.items():
+        setattr(player, name, answer)
+    player.quiz_attempts = (player.field_maybe_none("quiz_attempts") or 0) + 1
+    missed = [asked.name for asked in questions(player) if answers[asked.name] != asked.answer]
+    if not missed:
+        player.quiz_passed = True
+        return
+    if player.quiz_attempts <= ATTEMPTS_LISTED:
+        mistakes = [player.field_maybe_none("quiz_mistakes"), " ".join(missed)]
+        player.quiz_mistakes = "|".join(filter(None, mistakes))
+    if player.quiz_attempts == setup_of(player.participant).design.max_quiz_attempts:
+        player.quiz_passed = False

@@ -1,0 +1,35 @@
+"""What the survey's pages ask, show and store. `player` is a row of that app."""
+
+from html import escape
+from typing import Any
+
+from loanlab.core.study import Ending
+from loanlab.loan import columns, survey
+from loanlab.loan.pay import bonus_cents
+from loanlab.web.applicant import applicant_of, setup_of
+from loanlab.web.ending import end_study
+
+COLUMNS = columns.SURVEY
+
+
+def to_ask(player: Any, names: list[str]) -> list[str]:
+    """Those of these fields that this session asks here."""
+    gender_is_known = setup_of(player.participant).design.grouping == "gender"
+    return [name for name in names if not (gender_is_known and name == "gender")]
+
+
+def choose_verdict(player: Any) -> None:
+    total = survey.FAIRNESS.score({item.name: getattr(player, item.name) for item in survey.FAIRNESS.items})
+    cutoff = setup_of(player.participant).design.fairness_cutoff
+    player.comment_verdict = survey.comment_verdict(total, cutoff)
+
+
+def comment_view(player: Any) -> dict[str, Any]:
+    verdict = f"<b>{player.comment_verdict}</b>"
+    return {"question": escape(survey.COMMENT_QUESTION).format(verdict=verdict)}
+
+
+def finish(player: Any) -> None:
+    participant = player.participant
+    bonus = bonus_cents(setup_of(participant).rules, applicant_of(participant).balance)
+    end_study(participant, Ending.FINISHED, bonus)
