@@ -8,16 +8,14 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
 from loanlab.core import mistakes
+from loanlab.core.changes import with_changes
 from loanlab.core.declarations import as_stored
 from loanlab.core.errors import ConfigError, LoanlabError
 from loanlab.experiments import check_spelling
 from loanlab.shortlisting.task_table import read_tasks
 from loanlab.shortlisting.tasks import Shortlisting
 
-_NOT_SETTABLE = {"name", "display_name", "doc", "num_demo_participants"}
 # A server that is started in an app's folder keeps its data there, with a copy of that very app.
 _NOT_SOURCES = shutil.ignore_patterns("__pycache__", "__temp*", "*.env", "*db.sqlite3")
 
@@ -66,29 +64,10 @@ def session_config(name: str, changes: Mapping[str, Any] | None = None) -> dict[
     configs = session_configs()
     if name not in configs:
         raise ConfigError(f"there is no config {name!r}; choose from {', '.join(configs)}")
-    config = configs[name]
-    settable = [
-        key
-        for key, value in config.items()
-        if key not in _NOT_SETTABLE and isinstance(value, bool | int | float | str)
-    ]
-    for key, value in as_stored(changes or {}).items():
-        if key not in settable:
-            raise ConfigError(f"{name} has no key {key!r}; choose from {', '.join(settable)}")
-        config[key] = _like(config[key], key, value)
+    config = with_changes(configs[name], changes or {})
     if config.get("task_file"):  # a faulty table is refused here, before oTree starts
         read_tasks(Shortlisting.from_config(config))
     return config
-
-
-def _like(default: Any, key: str, value: Any) -> Any:
-    if isinstance(default, str):
-        return str(value)
-    try:
-        return TypeAdapter(type(default)).validate_python(value)
-    except ValidationError:
-        kind = {bool: "true or false", int: "a whole number", float: "a number"}[type(default)]
-        raise ConfigError(f"{key} cannot be {value!r}: it should be {kind}") from None
 
 
 def start_project(destination: Path) -> None:

@@ -54,7 +54,15 @@ class AboutYou(StudyPage):
 
 
 class Attitudes(StudyPage):
-    form_fields = [item.name for item in (*survey.SENSITIVITY.items, *survey.RISK.items, survey.ATTENTION_CHECK, *survey.EMPATHY.items)]
+    form_fields = [
+        item.name
+        for item in (
+            *survey.SENSITIVITY.items,
+            *survey.RISK.items,
+            survey.ATTENTION_CHECK,
+            *survey.EMPATHY.items,
+        )
+    ]
 
 
 class Fairness(StudyPage):

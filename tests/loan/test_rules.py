@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from loanlab.core.errors import ConfigError
 from loanlab.experiments import check_config
-from loanlab.loan.procedure import read_playable
+from loanlab.loan.procedure import read_playable, standing_of
 from loanlab.loan.rules import LEVELS, Rules, Scheme, Standing, actions_on_offer, score_range
 
 
@@ -110,3 +110,9 @@ def test_a_study_that_could_not_pay_or_say_goodbye_is_refused(missing):
     apps = ["consent", "tutorial", "loan_game", "survey", "debrief"]
     with pytest.raises(ConfigError, match=f"app_sequence needs {missing}"):
         check_config({"app_sequence": [app for app in apps if app != missing]})
+
+
+def test_the_unfair_ai_favours_red_and_male():
+    standings = [standing_of("unfair", group) for group in ("red", "male", "blue", "female")]
+    assert standings == ["advantaged"] * 2 + ["disadvantaged"] * 2
+    assert standing_of("fair", "blue") == "fair"
