@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from loanlab.core import mistakes
+from loanlab.core.catalogues import PROJECT_FOLDER
 from loanlab.core.changes import with_changes
 from loanlab.core.declarations import as_stored
 from loanlab.core.errors import ConfigError, LoanlabError
@@ -92,5 +93,7 @@ def _copy_sources(destination: Path) -> None:
         raise ConfigError(f"app_sequence names {missing[0]!r}, but {source} has no such folder")
     for folder in (*apps, "_static", "_templates"):
         shutil.copytree(source / folder, destination / folder, ignore=_NOT_SOURCES)
+    if (source / PROJECT_FOLDER).is_dir():
+        shutil.copytree(source / PROJECT_FOLDER, destination / PROJECT_FOLDER)
     for module in source.glob("*.py"):  # settings.py, and any code that their apps share
         shutil.copy(module, destination)

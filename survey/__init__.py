@@ -79,7 +79,6 @@ class Scales(ScalesPage):
 
 class Comment(StudyPage):
     form_fields = ["fairness_comment", "comment_keys", "comment_pastes"]
-    vars_for_template = staticmethod(surveying.comment_view)
 
     @staticmethod
     def before_next_page(player: Player, timeout_happened: bool = False) -> None:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from loanlab.cli import analyze, dynamics, launch, new, pay, plan, rehearse, serve
+from loanlab.cli import analyze, dynamics, launch, new, pay, plan, rehearse, serve, translate
 from loanlab.core.errors import LoanlabError
 
 app = typer.Typer(
@@ -15,7 +15,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for step in (new, plan, rehearse, launch, serve, pay, analyze, dynamics):  # in a study's order
+# In a study's order.
+for step in (new, translate, plan, rehearse, launch, serve, pay, analyze, dynamics):
     app.add_typer(step.app)
 
 

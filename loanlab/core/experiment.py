@@ -8,7 +8,7 @@ from loanlab.core.config import Config, Keys
 from loanlab.core.declarations import Questions, as_stored
 from loanlab.core.factors import FactorLevel
 from loanlab.core.outcomes import Outcome
-from loanlab.core.questionnaire import Scale
+from loanlab.core.questionnaire import Item, Question, Scale
 
 
 class Experiment:
@@ -27,6 +27,8 @@ class Experiment:
     """Its own config keys."""
     declarations: type[Questions] = Questions
     scales: tuple[Scale, ...]
+    questions: tuple[Question | Item, ...]
+    """All that its forms ask, for translators."""
     fixed_keys: Mapping[str, str] = {}
     """Its keys that cannot be factors, and why."""
     stored_as: Mapping[str, str] = {}

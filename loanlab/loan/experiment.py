@@ -31,6 +31,7 @@ class Loan(Experiment):
     sections = (Procedure, Rules)
     declarations = Declarations
     scales = survey.SCALES
+    questions = survey.QUESTIONS
     fixed_keys = {"grouping": "people are assigned within the groups that it makes"}
     stored_as = {"improvement": "improvement_scheme"}
     reserved = frozenset({

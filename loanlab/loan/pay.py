@@ -2,19 +2,13 @@
 
 from decimal import Decimal
 
+from loanlab.core.language import ngettext
 from loanlab.core.money import to_cents
 from loanlab.loan.rules import Rules
 
 
 def format_coins(coins: int) -> str:
-    return "1 coin" if coins == 1 else f"{coins} coins"
-
-
-def format_bonus_rate(rules: Rules) -> str:
-    """Like "$2.00 for every 500 coins". Not rounded: a rate can be a fraction of a cent."""
-    dollars = Decimal(str(rules.bonus_dollars))
-    amount = f"{dollars:,.2f}" if dollars == round(dollars, 2) else f"{dollars:,f}"
-    return f"${amount} for every {format_coins(rules.bonus_coins)}"
+    return ngettext("{count} coin", "{count} coins", coins)
 
 
 def announced_bonus_cents(rules: Rules, balance: int) -> int:

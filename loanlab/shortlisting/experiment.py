@@ -7,7 +7,16 @@ from loanlab.core.config import Config
 from loanlab.core.experiment import Experiment
 from loanlab.core.factors import FactorLevel
 from loanlab.shortlisting import columns
-from loanlab.shortlisting.tasks import GENDERS, MOST_TASKS, TRAINING, TRUST, Shortlisting
+from loanlab.shortlisting.tasks import (
+    ATTENTION_CHECK,
+    GENDERS,
+    MOST_TASKS,
+    RATINGS,
+    SECOND_CHECK,
+    TRAINING,
+    TRUST,
+    Shortlisting,
+)
 
 
 class ShortlistingExperiment(Experiment):
@@ -16,6 +25,7 @@ class ShortlistingExperiment(Experiment):
     players = {"consent": CONSENT, "shortlisting": columns.SHORTLISTING, "debrief": DEBRIEF}
     sections = (Shortlisting,)
     scales = (TRUST,)
+    questions = (*RATINGS, ATTENTION_CHECK, SECOND_CHECK)
     cell_repeats = 1
 
     def implied_factors(self, config: Config) -> dict[str, Sequence[FactorLevel]]:

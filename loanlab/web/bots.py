@@ -37,10 +37,10 @@ replace(ParticipantBot, "load_client", _load_direct_client)
 
 
 class StudyBot(PlayerBot):
-    """`careless` bots make mistakes, send forms that must be refused, and withdraw their data."""
+    """`careless` bots make mistakes, and send forms that must be refused."""
 
     participant_bot: Any  # set by oTree
-    cases = getattr(settings, "BOT_CASES", ["attentive", "careless", "declines"])
+    cases = getattr(settings, "BOT_CASES", ["attentive", "careless", "declines", "withdraws"])
 
     @property
     def config(self) -> dict[str, Any]:

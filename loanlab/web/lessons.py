@@ -3,13 +3,14 @@
 from itertools import product
 from typing import Any
 
+from loanlab.core.language import _
 from loanlab.core.study import Ending
 from loanlab.loan import columns, survey
-from loanlab.loan.quiz import EXAMPLE_COUNTS, EXAMPLE_LEVEL, QuizQuestion, quiz_questions
+from loanlab.loan.quiz import EXAMPLE_COUNTS, EXAMPLE_LEVEL, QuizQuestion
 from loanlab.loan.rules import Action, score_range
 from loanlab.web.applicant import applicant_of, create_applicant, enter_tutorial, setup_of
 from loanlab.web.ending import end_study
-from loanlab.web.facts import loan_facts
+from loanlab.web.facts import loan_facts, quiz_for
 from loanlab.web.results import Result, charts_of, result_of
 
 COLUMNS = columns.TUTORIAL
@@ -37,7 +38,7 @@ def make_persona(player: Any) -> None:
 
 def lesson(player: Any) -> dict[str, Any]:
     """What the instructions need: the rules' numbers, the profile and the example charts."""
-    rules, design, _ = setup_of(player.participant)
+    rules, design, _seed = setup_of(player.participant)
     applicant = applicant_of(player.participant)
     own_group = applicant.applicant_group
     return loan_facts(player.participant) | {
@@ -75,8 +76,7 @@ def practice_results(player: Any, improving: bool) -> list[Result]:
 
 
 def questions(player: Any) -> tuple[QuizQuestion, ...]:
-    rules, design, _ = setup_of(player.participant)
-    return quiz_questions(rules, design)
+    return quiz_for(player.participant)
 
 
 def quiz_view(player: Any) -> dict[str, Any]:
@@ -94,10 +94,10 @@ def quiz_view(player: Any) -> dict[str, Any]:
 def quiz_problem(player: Any, values: dict[str, str]) -> str | None:
     """Mark the answers. None once the quiz is passed, or no attempt is left."""
     if any(values[asked.name] not in asked.options for asked in questions(player)):
-        return "Please choose one of the options for each question."
+        return _("Please choose one of the options for each question.")
     mark_quiz(player, values)
     if player.field_maybe_none("quiz_passed") is None:
-        return "Not quite. Read the hints below, change those answers and try again."
+        return _("Not quite. Read the hints below, change those answers and try again.")
     return None
 
 

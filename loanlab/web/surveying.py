@@ -1,6 +1,5 @@
 """What the survey's pages ask, show and store. `player` is a row of that app."""
 
-from html import escape
 from typing import Any
 
 from loanlab.core.study import Ending
@@ -22,11 +21,6 @@ def choose_verdict(player: Any) -> None:
     total = survey.FAIRNESS.score({item.name: getattr(player, item.name) for item in survey.FAIRNESS.items})
     cutoff = setup_of(player.participant).design.fairness_cutoff
     player.comment_verdict = survey.comment_verdict(total, cutoff)
-
-
-def comment_view(player: Any) -> dict[str, Any]:
-    verdict = f"<b>{player.comment_verdict}</b>"
-    return {"question": escape(survey.COMMENT_QUESTION).format(verdict=verdict)}
 
 
 def finish(player: Any) -> None:

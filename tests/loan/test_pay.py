@@ -1,11 +1,10 @@
 from fractions import Fraction
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from loanlab.core.money import format_dollars
-from loanlab.loan.pay import announced_bonus_cents, bonus_cents, format_bonus_rate
+from loanlab.loan.pay import announced_bonus_cents, bonus_cents
 from loanlab.loan.rules import Rules
 
 
@@ -24,15 +23,3 @@ def test_study_3_announces_a_rate_but_pays_everyone_the_highest_bonus():
 
 def test_study_1_pays_at_most_4_40():
     assert format_dollars(bonus_cents(Rules(), 1100)) == "$4.40"
-
-
-@pytest.mark.parametrize(
-    ("dollars", "coins", "told"),
-    [
-        (1.5, 500, "$1.50 for every 500 coins"),
-        (0.004, 1, "$0.004 for every 1 coin"),
-        (0.00005, 2, "$0.00005 for every 2 coins"),
-    ],
-)
-def test_the_rate_is_told_exactly(dollars, coins, told):
-    assert format_bonus_rate(Rules(bonus_dollars=dollars, bonus_coins=coins)) == told

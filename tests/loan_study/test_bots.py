@@ -85,14 +85,20 @@ def test_those_who_decline_are_never_assigned_and_earn_nothing(rows):
         assert len(row["consent.1.player.text_sha256"]) == 64
 
 
-def test_mistakes_and_withdrawal_are_stored_and_cost_no_pay(rows):
+def test_mistakes_are_stored_and_cost_no_pay(rows):
     careless = [row for row in rows if row["tutorial.1.player.quiz_mistakes"]]
     assert len(careless) == len(VARIANTS) - 1
     for row in careless:
         assert row["tutorial.1.player.quiz_attempts"] == "3"
         assert row["tutorial.1.player.quiz_mistakes"] == "quiz_denial|quiz_required"
-        assert row["debrief.1.player.withdrawn"] == "1"
         assert float(row["participant.payoff"]) > 0
+
+
+def test_withdrawing_deletes_the_answers_and_costs_no_pay(rows):
+    withdrawn = [row for row in rows if row["debrief.1.player.withdrawn"] == "1"]
+    assert len(withdrawn) == len(VARIANTS) - 1
+    for row in withdrawn:
+        assert (rounds_of(row), float(row["participant.payoff"]) > 0) == ([], True)
 
 
 def test_the_export_has_every_declared_column(rows):

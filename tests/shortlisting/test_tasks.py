@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loanlab.core.errors import ConfigError
-from loanlab.experiments import check_config
+from loanlab.core.assignment import assign
+from loanlab.experiments import check_config, design_of
 from loanlab.project import session_config
 from loanlab.shortlisting.task_table import read_tasks
 from loanlab.shortlisting.tasks import GENDERS, TASKS, TRAINING, Shortlisting, Task, tasks_for
@@ -49,7 +50,9 @@ def test_the_order_depends_on_the_seed_and_the_person_alone():
 
 @given(seeds, st.integers(1, 20))
 def test_counterbalancing_is_exact_after_every_pair(seed, pairs):
-    assigned = Counter(Shortlisting().assign(seed, position) for position in range(2 * pairs))
+    design = design_of({"app_sequence": ["shortlisting"]})
+    cells = [assign(design, False, seed, 0, position) for position in range(2 * pairs)]
+    assigned = Counter(cell["favored_gender"] for cell in cells)
     assert assigned == {"male": pairs, "female": pairs}
 
 
