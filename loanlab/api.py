@@ -15,6 +15,6 @@ from loanlab.web.scales import ScalesPage
 
 __all__ = [
     "ScalesPage", "StudyBot", "StudyPage", "add_fields", "any_answers", "app_after_early_exit",
-    "config_of", "field", "game", "lessons", "pick", "rate", "rating", "survey", "surveying", "text_field",
-    "text_problem",
+    "config_of", "field", "game", "lessons", "pick", "rate", "rating", "survey", "surveying",
+    "text_field", "text_problem",
 ]  # fmt: skip

@@ -35,7 +35,8 @@ def design_of(config: Config) -> Design:
 
 def check_config(config: Config) -> None:
     """Raise ConfigError, naming the key, unless people can take every cell of the config."""
-    check_spelling(config.get("name", "the config"), [*config, *Declarations.from_config(config).factors])
+    factors = Declarations.from_config(config).factors
+    check_spelling(config.get("name", "the config"), [*config, *factors])
     Study.from_config(config)
     apps = config["app_sequence"]
     if "consent" in apps and "debrief" not in apps:

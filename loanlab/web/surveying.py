@@ -18,7 +18,9 @@ def to_ask(player: Any, names: list[str]) -> list[str]:
 
 
 def choose_verdict(player: Any) -> None:
-    total = survey.FAIRNESS.score({item.name: getattr(player, item.name) for item in survey.FAIRNESS.items})
+    total = survey.FAIRNESS.score(
+        {item.name: getattr(player, item.name) for item in survey.FAIRNESS.items}
+    )
     cutoff = setup_of(player.participant).design.fairness_cutoff
     player.comment_verdict = survey.comment_verdict(total, cutoff)
 

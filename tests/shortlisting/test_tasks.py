@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loanlab.core.errors import ConfigError
 from loanlab.core.assignment import assign
+from loanlab.core.errors import ConfigError
 from loanlab.experiments import check_config, design_of
 from loanlab.project import session_config
 from loanlab.shortlisting.task_table import read_tasks

@@ -67,7 +67,8 @@ def _look_up_needed(session_code: str) -> dict[int, Any]:
     session = Session.objects_get(code=session_code)
     # `otree devserver`, whose database is in memory, is for editing pages.
     if not IN_MEMORY and _changes(session._vars, session.config):
-        raise HTTPException(410, CLOSED._replace(config=session.config))
+        notice: Any = CLOSED._replace(config=session.config)
+        raise HTTPException(410, notice)
     needed = {app: _pages_of(app, session.config)[1] for app in session.config["app_sequence"]}
     pages = _look_up(session_code).values()
     kept = (page for page in pages if page.page_class.__name__ in needed[page.app_name])
