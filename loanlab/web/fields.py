@@ -36,9 +36,10 @@ def text_field(column: Column, **options: Any) -> Any:
 
 
 def add_fields(player_class: type, columns: Columns) -> None:
-    """Declare a whole family of fields, such as a questionnaire's items."""
+    """Declare a field for each of these columns that the class does not have yet."""
     for name, column in columns.items():
-        setattr(player_class, name, field(column))
+        if name not in vars(player_class):
+            setattr(player_class, name, field(column))
 
 
 def is_yes(answer: object) -> bool:
