@@ -1,13 +1,22 @@
 """Who is analyzed, and why each of the others is not. These reasons hold in every experiment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 import pandas as pd
 
-from loanlab.analysis.exports import CODE, WITHDRAWN, cells, has_app, is_true
+from loanlab.analysis.exports import (
+    CODE,
+    STATUS,
+    WITHDRAWN,
+    cells,
+    has_app,
+    in_order_of_arrival,
+    is_revoked,
+    is_true,
+)
 from loanlab.core.columns import player_column
 from loanlab.core.study import Ending
 
@@ -50,11 +59,19 @@ TEST_DATA = Reason(
 )
 PREVIEW = Reason("preview", "Preview session", lambda export: ~has_app(export, "consent"))
 DROPPED_OUT = Reason("dropped_out", "Dropped out", lambda export: export[_ENDING].isna())
+# Most dropouts return their submission too. They stay dropouts, or dropout would seem to be nil.
+RETURNED = Reason(
+    "returned",
+    "Returned or rejected on Prolific",
+    lambda export: is_revoked(export) & (export[_ENDING] == Ending.FINISHED),
+    withholds=True,
+)
 SHARED_REASONS = (
     NEVER_ARRIVED,
     TEST_DATA,
     Reason("withdrew", "Withdrew their data", lambda e: is_true(e, WITHDRAWN), withholds=True),
     Reason("declined", "Declined consent", lambda e: e[_ENDING] == Ending.DECLINED, withholds=True),
+    RETURNED,
     PREVIEW,
     Reason("failed_quiz", "Failed the quiz", lambda e: e[_ENDING] == Ending.FAILED_QUIZ),
     DROPPED_OUT,
@@ -76,10 +93,7 @@ def shared_reasons(include_test_data: bool = False) -> list[Reason]:
 
 
 def played_before(began: str) -> Reason:
-    """A platform's ID that had already played, which fills the column `began`.
-
-    Earlier means by time of arrival or, if a spreadsheet has respelled the times, by row.
-    """
+    """A platform's ID that had already played, which fills the column `began`."""
 
     def applies(export: pd.DataFrame) -> "pd.Series[bool]":
         worker = cells(export, "participant.mturk_worker_id").astype(object)
@@ -87,13 +101,11 @@ def played_before(began: str) -> Reason:
         played = (
             # A plain link's label may be a seat.
             cells(export, "session.config.platform").isin(["prolific", "mturk"])
-            & export[began].notna()
+            & (cells(export, began).notna() | (export[_ENDING] == Ending.FINISHED))
             & person.notna()
             & ~TEST_DATA.applies(export)
         )
-        times = cells(export, "participant.time_started_utc")[played]
-        arrived = pd.to_datetime(times, format="ISO8601", errors="coerce", utc=True)
-        order = arrived.sort_values(kind="stable").index if arrived.notna().all() else times.index
+        order = in_order_of_arrival(export[played])
         return person.loc[order].duplicated().reindex(export.index, fill_value=False)
 
     return Reason("repeat", "Had played before", applies)
@@ -119,6 +131,7 @@ def screen(export: pd.DataFrame, reasons: Sequence[Reason]) -> pd.DataFrame:
         [Reached.NOTHING, Reached.FINISH, Reached.TASK],
         Reached.ARRIVAL,
     )
+    withholding = [reason.name for reason in reasons if reason.withholds]
     return pd.DataFrame(
         {
             "included": exclusion.isna(),
@@ -126,17 +139,27 @@ def screen(export: pd.DataFrame, reasons: Sequence[Reason]) -> pd.DataFrame:
             "explanation": first.map({place: reason.label for place, reason in enumerate(reasons)}),
             "left_at": current_app.where(exclusion == DROPPED_OUT.name),
             "reached": reached,
-            "withheld": exclusion.isin([reason.name for reason in reasons if reason.withholds]),
+            "withheld": exclusion.isin(withholding) | is_revoked(export),
         }
     )
 
 
-def withhold(export: pd.DataFrame, screening: pd.DataFrame) -> pd.DataFrame:
-    """The export with only the code and session left of each person whose answers are withheld.
+def withhold(
+    export: pd.DataFrame, screening: pd.DataFrame, arm: Collection[str] = ()
+) -> pd.DataFrame:
+    """The export with only the code, session and status left of those whose answers are withheld.
 
-    Everything else is computed from this, so that no output can hold those answers.
+    Everything else is computed from this, so that no output can hold those answers. A dropout
+    also keeps the columns of their `arm`, and the page where they left.
     """
-    kept = [name for name in export.columns if name.startswith("session.")]
-    kept += ["file", "row", CODE]
-    answers = export.drop(columns=kept)[~screening["withheld"]].reindex(export.index)
-    return pd.concat([export[kept], answers], axis=1)
+    shown = ~screening["withheld"]
+    dropouts = screening["exclusion"] == DROPPED_OUT.name
+    always = [name for name in export.columns if name.startswith("session.")]
+    always += export.columns.intersection(["file", "row", CODE, STATUS]).tolist()
+    of_dropouts = export.columns.intersection([*arm, "participant._current_page_name"]).tolist()
+    parts = [
+        export[always],
+        export.loc[shown | dropouts, of_dropouts],
+        export.drop(columns=always + of_dropouts)[shown],
+    ]
+    return pd.concat([part.reindex(export.index) for part in parts], axis=1)

@@ -1,63 +1,33 @@
-"""Read oTree's wide exports, of either experiment, into one typed table."""
+"""Read oTree's wide exports, of any experiment and design, into one typed table."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from loanlab.core import columns
-from loanlab.core.columns import Column, player_column
-from loanlab.core.errors import LoanlabError
+from loanlab.analysis.headers import FIELDS, declared, needed_headers, respelled
+from loanlab.core.columns import Column
+from loanlab.core.design import Design
+from loanlab.core.errors import ConfigError, LoanlabError
+from loanlab.core.experiment import Experiment
 from loanlab.core.spreadsheet import unguard
-from loanlab.core.study import Study
-from loanlab.files.sheets import Sheet, SheetError, header_key, read_sheet
-from loanlab.loan.columns import APPLICANT, LOAN_APPS
-from loanlab.loan.procedure import Procedure
-from loanlab.loan.rules import Rules
-from loanlab.loan.survey import ATTENTION_CHECK, SCALES
-from loanlab.shortlisting.columns import SHORTLISTING
-from loanlab.shortlisting.tasks import Shortlisting
+from loanlab.experiments import EXPERIMENTS
+from loanlab.files.sheets import Sheet, SheetError
+from loanlab.files.submissions import CONSENT_REVOKED, status_named
+from loanlab.files.wide import CODE as CODE
+from loanlab.files.wide import WITHDRAWN as WITHDRAWN
+from loanlab.files.wide import latest_rows, read_wide, require_columns
 
-CODE = "participant.code"
-WITHDRAWN = player_column("debrief", "withdrawn")
-
-CONFIG = columns.by_name(
-    Column("name", str, "The session config."),
-    *(
-        Column(key, type(default), section.model_fields[key].description or "")
-        for section in (Study, Procedure, Rules, Shortlisting)
-        for key, default in section.defaults().items()
-    ),
-)
-# The declared columns, by the start of their header, with the round number left out.
-DECLARED = {
-    "participant": columns.OTREE_PARTICIPANT | (APPLICANT | columns.PARTICIPANT),
-    "session": columns.OTREE_SESSION,
-    "session.config": CONFIG,
-    **{f"{app}.player": fields for app, fields in LOAN_APPS.items()},
-    "shortlisting.player": SHORTLISTING,
-}
-
-# Without one of these, people would be wrongly counted, kept or paid.
-_ALWAYS_NEEDED = (
-    *(f"participant.{name}" for name in ("_is_bot", "_index_in_pages", "visited", "payoff")),
-    *(f"session.{name}" for name in ("code", "is_demo", "config.name")),
-)
-_NEEDED_OF_APP = {
-    "consent": ("consented", "honeypot_filled", "recaptcha_status"),
-    "loan_game": ("action", "level_before", "level", "approved", "balance"),
-    "survey": (ATTENTION_CHECK.name, *(item.name for scale in SCALES for item in scale.items)),
-    "shortlisting": tuple(name for name in SHORTLISTING if name != "task_seconds"),
-    "debrief": ("withdrawn",),
-}
-_NEEDED_WITH_LOAN_GAME = (
-    *(f"participant.{name}" for name in ("treatment", "applicant_group", "improvement_scheme")),
-    *(f"participant.{name}" for name in ("start_level", "outside_groups")),
-    *(f"session.config.{key}" for key in (*Rules.model_fields, *Procedure.model_fields)),
+STATUS = "participant.submission_status"
+ARRIVED = "participant.time_started_utc"
+_NEVER_EMPTY = (
+    *(f"participant.{name}" for name in ("code", "_is_bot", "_index_in_pages", "visited")),
+    *("participant.payoff", "session.code", "session.is_demo", "session.config.name"),
 )
 # Text that the analysis branches on. Other lists of options are the researcher's to change.
 _FIXED_TEXT = {
@@ -65,40 +35,66 @@ _FIXED_TEXT = {
     "favored",
 }  # fmt: skip
 
-_ROUND = re.compile(r"\.\d+(?=\.(player|group|subsession)\.)")
-_BY_KEY = {
-    header_key(f"{start}.{name}"): column
-    for start, fields in DECLARED.items()
-    for name, column in fields.items()
-}
-
 
 def read_exports(paths: Path | str | Iterable[Path | str]) -> pd.DataFrame:
-    """One row for each oTree participant, at their latest state in any of the files.
+    """One row for each person or unused place, at its latest state in any of the files.
 
     Columns keep oTree's headers, and `file` and `row` say where each row was read. Whole numbers
     are `Int64`, flags are `boolean`, and an empty cell is missing. Nobody is left out: unused
-    slots, bots and those who withdrew are all here.
+    slots, bots and those who withdrew are all here. Where a restored backup gave one code to two
+    people, they become CODE-1 and CODE-2, in order of arrival.
     """
     paths = [paths] if isinstance(paths, Path | str) else paths
-    export = pd.concat([_read_export(path) for path in paths], ignore_index=True).copy()
-    if export[CODE].is_unique:
-        return export
-    progress = pd.DataFrame(
-        {
-            "person": pd.factorize(export[CODE])[0],
-            "withdrew": is_true(export, WITHDRAWN),
-            "page": export["participant._index_in_pages"],
-            "filled": export.notna().sum(axis=1),
-        }
-    )
-    latest = progress.sort_values(progress.columns.tolist()).drop_duplicates("person", keep="last")
-    return export.loc[latest.index].reset_index(drop=True)
+    sheets = [read_wide(path, FIELDS) for path in paths]
+    export = pd.concat(map(_typed_table, sheets), ignore_index=True)
+    export = export.iloc[latest_rows(sheets)].reset_index(drop=True).copy()
+    codes = export.loc[in_order_of_arrival(export), CODE]
+    shared = codes[codes.duplicated(keep=False)]
+    export.loc[shared.index, CODE] = shared + "-" + (shared.groupby(shared).cumcount() + 1).map(str)
+    return export
 
 
-def declared(header: str) -> Column | None:
-    """What core declares about an export's column. None for a researcher's own, or oTree's."""
-    return _BY_KEY.get(_ROUND.sub("", header_key(header)))
+def otree_code(code: str) -> str:
+    """The code as oTree gave it, which after a restore two people can have."""
+    return re.sub(r"-\d$", "", code)
+
+
+def arrival_times(export: pd.DataFrame) -> "pd.Series[Any]":
+    """Missing where a spreadsheet has respelled the time, which may have swapped day and month."""
+    return pd.to_datetime(cells(export, ARRIVED), format="ISO8601", errors="coerce", utc=True)
+
+
+def in_order_of_arrival(export: pd.DataFrame) -> "pd.Index[Any]":
+    """By time or, if any time cannot be read, by row."""
+    times = arrival_times(export)
+    is_readable = times.count() == cells(export, ARRIVED).count()
+    return times.sort_values(kind="stable").index if is_readable else export.index
+
+
+def designs(export: pd.DataFrame, experiment: Experiment) -> Iterator[tuple[Design, pd.DataFrame]]:
+    """Each distinct design in these rows, with its own rows. A missing key takes its default."""
+    keys = ("name", *experiment.defaults())
+    headers = export.columns.intersection([f"session.config.{key}" for key in keys]).tolist()
+    for _, rows in export.groupby(headers, dropna=False, sort=False):
+        config = experiment.defaults() | config_of(rows[headers].iloc[0])
+        try:
+            design = Design(experiment, config)
+        except ConfigError as problem:
+            raise row_error(rows.iloc[0], f"in the session's config, {problem}") from None
+        yield design, rows
+
+
+def level_of(rows: pd.DataFrame, design: Design, key: str) -> "pd.Series[Any]":
+    """The value of a config key that each person met: their own level, if it is a factor."""
+    for factor in design.factors:
+        if factor.key == key:
+            return cells(rows, factor.header)
+    return pd.Series(design.config[key], rows.index)
+
+
+def is_revoked(export: pd.DataFrame) -> "pd.Series[bool]":
+    """Prolific takes a returned or rejected submission as consent revoked."""
+    return cells(export, STATUS).map(status_named, "ignore").isin(CONSENT_REVOKED)
 
 
 def cells(export: pd.DataFrame, header: str) -> "pd.Series[Any]":
@@ -134,60 +130,49 @@ def row_error(row: "pd.Series[Any]", cause: str) -> SheetError:
     return SheetError(f"{row['file']}, row {row['row']}: {cause}")
 
 
-def _read_export(path: Path | str) -> pd.DataFrame:
-    sheet = read_sheet(path, [CODE], what="oTree's all_apps_wide export")
-    _check_columns(sheet)
-    for header in (CODE, *_ALWAYS_NEEDED):
+def _typed_table(sheet: Sheet) -> pd.DataFrame:
+    """The config is read first, since it declares the other columns."""
+    require_columns(sheet, [*_NEVER_EMPTY, *needed_headers(sheet)])
+    for header in _NEVER_EMPTY:
         sheet.column(header, str)
-    table = {_respelled(header): _typed(sheet, header) for header in sheet.header if header}
-    return pd.DataFrame({"file": str(path), "row": sheet.row_numbers, **table})
+    columns = {respelled(header): _typed(sheet, header) for header in sheet.header if header}
+    table = pd.DataFrame({"file": str(sheet.path), "row": sheet.row_numbers, **columns})
+    parts = [
+        _design_columns(sheet, design, rows.index)
+        for experiment in EXPERIMENTS
+        for design, rows in designs(table[has_app(table, experiment.app)], experiment)
+    ]
+    for header in {header for part in parts for header in part.columns}:
+        # Two sessions can give one name to columns of different kinds.
+        own = pd.concat(part[header] for part in parts if header in part)
+        own = own[~own.index.duplicated()]
+        others = cells(table, header).drop(own.index).dropna()
+        table[header] = pd.concat([own, others]) if len(others) else own
+    return table
 
 
-def _check_columns(sheet: Sheet) -> None:
-    if "player.id_in_group" in sheet:
-        raise SheetError(
-            f"{sheet.path} is the export of one app. "
-            'In the admin, open Data and download "All apps" (all_apps_wide.csv)'
-        )
-    if "participant.ending" not in sheet:
-        raise SheetError(
-            f"{sheet.path} is not the wide export of a loanlab study: "
-            "it has no column participant.ending"
-        )
-    needed = list(_ALWAYS_NEEDED)
-    rounds = (re.match(r"(\w+)\.(\d+)\.", header.lower()) for header in sheet.header)
-    for app, number in dict.fromkeys(match.groups() for match in rounds if match):
-        if app in _NEEDED_OF_APP:
-            needed += [player_column(app, name, int(number)) for name in _NEEDED_OF_APP[app]]
-            needed.append(f"{app}.1.subsession.round_number")
-    # One session's export has empty columns for every other app on the server, but no config.
-    in_game = "loan_game.1.subsession.round_number"
-    if in_game in sheet and any(sheet.optional(in_game, str)):
-        needed += _NEEDED_WITH_LOAN_GAME
-    for header in dict.fromkeys(needed):
-        if header not in sheet:
-            raise SheetError(f"{sheet.path} has no column {header}. Download the export again")
-    if not sheet.rows:
-        raise SheetError(f"{sheet.path} has a header but no participants")
-
-
-def _respelled(header: str) -> str:
-    """The header as oTree spells it, whatever a spreadsheet did to its case."""
-    start, dot, name = header.rpartition(".")
-    if column := declared(header):
-        name = column.name
-    elif header_key(name) in ("round_number", "id_in_group", "id_in_subsession", "role"):
-        name = header_key(name)
-    return header_key(start) + dot + name
+def _design_columns(sheet: Sheet, design: Design, places: "pd.Index[int]") -> pd.DataFrame:
+    found = {header: column for header, column in design.columns.items() if header in sheet}
+    own = replace(
+        sheet,
+        rows=[sheet.rows[place] for place in places],
+        row_numbers=[sheet.row_numbers[place] for place in places],
+    )
+    typed = {header: _read(own, header, at, is_closed=True) for header, at in found.items()}
+    return pd.DataFrame(typed, index=places)
 
 
 def _typed(sheet: Sheet, header: str) -> Any:
     column = declared(header)
     if column is None:
         return _undeclared(sheet, header)
+    return _read(sheet, header, column, is_closed=column.type is int or column.name in _FIXED_TEXT)
+
+
+def _read(sheet: Sheet, header: str, column: Column, is_closed: bool) -> Any:
     kind: Any = column.type
     values = sheet.optional(header, kind)
-    if column.values and (kind is int or column.name in _FIXED_TEXT):
+    if is_closed and column.values:
         values = _among(column, values, sheet, header)
     return _array(values, kind)
 

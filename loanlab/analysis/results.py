@@ -3,15 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from loanlab.analysis.exclusions import Reason
 from loanlab.analysis.latex import latex_table
+from loanlab.analysis.pools import Pool
 from loanlab.analysis.shortlisting.bands import BANDS, Band
 from loanlab.core.columns import Columns
 from loanlab.reporting import Chart, Section, Table, save_figure
+
+AnyPool = TypeVar("AnyPool", bound=Pool)
 
 STAMP = "Test data: may include synthetic participants"
 
@@ -27,12 +31,14 @@ class Options:
     """By outcome, an equivalence bound in place of the default."""
     bands: Sequence[Band] = BANDS
     """The ranges of the parity difference that the shortlisting analysis compares."""
+    submissions: Sequence[Path] = ()
+    """Prolific's files, which say who returned their submission or was rejected."""
+    share: Sequence[str] = ()
+    """Columns of participants.csv to put in public/, beside those that always are."""
     reasons: Sequence[Reason] = ()
     """Further reasons to leave people out, in any experiment."""
     progress: Callable[[str], object] = lambda step: None
     """Told about each step as it begins."""
-    loan_sections: Callable[..., Sequence[Section]] = lambda results, exhibits: ()
-    """Further sections of the report, made from the `LoanResults` and the `Exhibits`."""
 
     @property
     def stamp(self) -> str | None:
@@ -57,6 +63,23 @@ class Exhibits:
 
 
 @dataclass(frozen=True)
+class Tidied(Generic[AnyPool]):
+    """One experiment's rows of an export: screened, checked, pooled and tidy."""
+
+    screening: pd.DataFrame
+    participants: pd.DataFrame
+    trials: pd.DataFrame
+    """A row for each round played, or each task rated."""
+    pools: Sequence[AnyPool]
+    batches: pd.DataFrame
+    """A row for each session that someone came to."""
+    glossary: Columns
+    """What the columns of these tables mean."""
+    review: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The review sheet, if the experiment asks for free text."""
+
+
+@dataclass(frozen=True)
 class Findings:
     tables: Mapping[str, pd.DataFrame]
     """Written as NAME.csv. Two experiments' tables of one name are stacked."""
@@ -67,3 +90,4 @@ class Findings:
     sections: Sequence[Section]
     messages: Sequence[str]
     """What the researcher should know without opening the report."""
+    pools: Sequence[Pool] = ()

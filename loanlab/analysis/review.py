@@ -10,8 +10,10 @@ from pathlib import Path
 import pandas as pd
 from rapidfuzz import fuzz, process
 
+from loanlab.analysis.exports import is_true, otree_code
 from loanlab.core.columns import Column, by_name
 from loanlab.core.errors import LoanlabError
+from loanlab.core.signs import SIGNS
 from loanlab.core.spreadsheet import unguard
 from loanlab.files.sheets import FLAGS, header_key, read_sheet
 
@@ -24,7 +26,9 @@ MARKS = FLAGS | {"x": True, "y": True, "exclude": True, "n": False, "keep": Fals
 REVIEW = by_name(
     Column("exclude", str, "Put x here to leave the person out."),
     Column("note", str, "The reviewer's own remark."),
-    Column("flags", str, "Signs worth a look: duplicate, near_duplicate, short, pasted."),
+    Column(
+        "flags", str, f"Worth a look: duplicate, near_duplicate, short, pasted, {', '.join(SIGNS)}."
+    ),
     Column("comment", str, "The free-text answer.", private=True),
     Column("similar_to", str, "The code of someone with much the same answer.", private=True),
 )
@@ -47,6 +51,7 @@ def review_sheet(people: pd.DataFrame, marks: pd.DataFrame | None = None) -> pd.
             "near_duplicate": lookalike.notna(),
             "short": words.map(len) < FEWEST_WORDS,
             "pasted": (pastes > 0) | (keys < FEWEST_KEYS_A_CHARACTER * comment.map(len)),
+            **{name: is_true(people, f"flag_{name}") for name in SIGNS},
         }
     )
     sheet = pd.DataFrame(
@@ -107,12 +112,16 @@ def read_marks(path: Path, codes: Collection[str] | None = None) -> pd.DataFrame
     }
     marks = pd.DataFrame(theirs, index=sheet.column("code", str), dtype=object)
     rows = zip(marks.index, marks["exclude"], marks.index.duplicated(), strict=True)
+    split = {otree_code(code) for code in codes or ()}.difference(codes or ())
     for index, (code, mark, repeated) in enumerate(rows):
         if mark.casefold() not in MARKS:
             raise sheet.error(index, f"exclude is {mark!r:.60}, but it should be x or empty")
         if repeated:
             raise sheet.error(index, f"the code {code!r:.60} is also in an earlier row")
-        if codes is not None and code not in codes:
+        if code in split and MARKS[mark.casefold()]:
+            cause = f"two people have had the code {code}. Say which: {code}-1 came before {code}-2"
+            raise sheet.error(index, cause)
+        if codes is not None and code not in codes and code not in split:
             raise sheet.error(index, f"nobody in the export has the code {code!r:.60}")
     return marks
 

@@ -29,11 +29,17 @@ def analyze(
     ] = None,
     submissions: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="Prolific's export: those who returned are left out."),
+        typer.Option(metavar="FILE", help="Prolific's export: returned and rejected are left out."),
     ] = None,
     withdrew: Annotated[
         list[str] | None,
         typer.Option(metavar="ID", help="Someone who withdrew by message. Repeatable."),
+    ] = None,
+    share: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN", help="Put this column, such as age, in public/. Repeatable."
+        ),
     ] = None,
     bounds: Annotated[
         list[str] | None,
@@ -51,18 +57,16 @@ def analyze(
     from loanlab.analysis import pipeline
     from loanlab.analysis.results import Options
     from loanlab.analysis.shortlisting.bands import BANDS, parse_bands
-    from loanlab.planning.comparison import optimal_play_sections
-    from loanlab.recruiting.submissions import read_submissions, returned_reason
 
     options = Options(
         include_test_data=include_test_data,
         review=review,
-        reasons=[returned_reason(read_submissions(submissions))] if submissions else [],
+        submissions=submissions or (),
+        share=share or (),
         seed=seed,
         bounds=parse_sizes(bounds, "--bound takes OUTCOME=SIZE, such as retention=0.5"),
         bands=BANDS if bands is None else parse_bands(bands),
         progress=lambda step: typer.echo(f"{step}...", err=True),
-        loan_sections=optimal_play_sections,
     )
     for message in pipeline.analyze(exports, out, options, withdrew or ()):
         typer.echo(message)

@@ -29,6 +29,19 @@ def by_name(*columns: Column) -> Columns:
     return {column.name: column for column in columns}
 
 
+def merged(*glossaries: Columns) -> Columns:
+    """One glossary, in which a name that two of them use differently has both meanings."""
+    found: Columns = {}
+    for name, column in (entry for glossary in glossaries for entry in glossary.items()):
+        first = found.get(name, column)
+        meaning = first.meaning
+        if column.meaning not in meaning:
+            meaning += f" Or: {column.meaning}"
+        values = {**column.values, **first.values}
+        found[name] = Column(name, first.type, meaning, values, first.private or column.private)
+    return found
+
+
 def one_of(*values: str) -> dict[str, str]:
     return {str(value): str(value) for value in values}
 

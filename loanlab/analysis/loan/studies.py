@@ -1,120 +1,146 @@
-"""Divide people into studies: those who played by the same rules, and so may be pooled."""
+"""Divide people into studies: those who played the same design, and so may be pooled."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
-from loanlab.analysis.exports import config_of, declared, has_app, row_error
-from loanlab.core.errors import ConfigError
-from loanlab.loan.procedure import Procedure
+from loanlab.analysis.exports import designs, has_app, in_order_of_arrival, is_true
+from loanlab.analysis.pools import PILOT, Pool, differences
+from loanlab.core.design import Design
+from loanlab.loan.experiment import LOAN
 from loanlab.loan.rules import Rules, Scheme
 
-_KEYS = (*Rules.model_fields, *Procedure.model_fields)
-# Sessions that differ in these, or in a researcher's own keys, are pooled, and the report says so.
-_NOT_RULES = ("platform", "participation_fee", "max_quiz_attempts", "fairness_cutoff")
+# Sessions that differ only in these are pooled, and the report says so.
+_NOT_RULES = ("max_quiz_attempts", "fairness_cutoff")
 _IN_THE_PAPER = {
-    ("color", Scheme.CONSTANT): ("study1", Rules()),
-    ("color", Scheme.EASY_TO_HARD): ("study2_easy_to_hard", Rules()),
-    ("color", Scheme.HARD_TO_EASY): ("study2_hard_to_easy", Rules()),
-    ("gender", Scheme.CONSTANT): ("study3", Rules(bonus_dollars=1.5, fixed_bonus=True)),
+    ("color", Scheme.CONSTANT): ("study1", {}),
+    ("color", Scheme.EASY_TO_HARD): ("study2_easy_to_hard", {}),
+    ("color", Scheme.HARD_TO_EASY): ("study2_hard_to_easy", {}),
+    ("gender", Scheme.CONSTANT): ("study3", {"bonus_dollars": 1.5, "fixed_bonus": True}),
 }
-
-
-class Setup(NamedTuple):
-    rules: Rules
-    design: Procedure
+_SCHEME = "participant.improvement_scheme"
+Part = tuple[Design, pd.DataFrame]
 
 
 @dataclass(frozen=True)
-class Study:
-    name: str
-    rules: Rules
-    grouping: str
-    scheme: Scheme
-    members: "pd.Index[Any]"
-    """The rows of everyone who was assigned a treatment."""
-    cautions: list[str]
-    """How the pooled sessions differ."""
+class LoanPool(Pool):
+    """Its members are everyone who was assigned a treatment."""
 
     @property
-    def settings(self) -> dict[str, Any]:
-        return {"grouping": self.grouping, "improvement": str(self.scheme), **dict(self.rules)}
+    def rules(self) -> Rules:
+        """Those of its first cell."""
+        return Rules.from_config(self.design.config_of({}))
+
+    @property
+    def grouping(self) -> str:
+        return str(self.settings["grouping"])
+
+    @property
+    def scheme(self) -> Scheme | None:
+        """None if it is a factor of this study."""
+        scheme = self.settings["improvement"]
+        return Scheme(scheme) if scheme in list(Scheme) else None
+
+    @property
+    def is_factorial(self) -> bool:
+        """Whether anything but the AI's fairness varies among its people."""
+        return any(factor.key != "treatment" for factor in self.design.factors)
 
     @property
     def counterpart(self) -> str | None:
         """The paper's study with the same groups and the same scheme."""
-        return _IN_THE_PAPER.get((self.grouping, self.scheme), (None,))[0]
+        return self._in_the_paper[0]
 
     @property
     def departures(self) -> dict[str, Any]:
-        """The rules that differ from the counterpart's, or else from study 1's."""
-        _, paper = _IN_THE_PAPER.get((self.grouping, self.scheme), (None, Rules()))
-        return {key: value for key, value in self.rules if value != getattr(paper, key)}
+        """The settings that differ from the counterpart's, or else from study 1's."""
+        own = {"grouping": self.grouping, "improvement": self.settings["improvement"]}
+        paper = LOAN.defaults() | self._in_the_paper[1] | own
+        return {key: value for key, value in self.settings.items() if value != paper.get(key)}
+
+    @property
+    def _in_the_paper(self) -> tuple[str | None, dict[str, Any]]:
+        found = self.scheme and _IN_THE_PAPER.get((self.grouping, self.scheme))
+        return found or (None, {})
 
 
-def setups(export: pd.DataFrame) -> Iterator[tuple[Setup, pd.DataFrame]]:
-    """Each distinct config in the export, with its rows."""
-    headers = [f"session.config.{key}" for key in _KEYS]
-    for _, rows in export.groupby(headers, dropna=False, sort=False):
-        config = config_of(rows.iloc[0])
-        if missing := [key for key in _KEYS if key not in config]:
-            raise row_error(rows.iloc[0], f"session.config.{missing[0]} is empty")
-        try:
-            yield Setup(Rules.from_config(config), Procedure.from_config(config)), rows
-        except ConfigError as problem:
-            raise row_error(rows.iloc[0], f"in the session's config, {problem}") from None
-
-
-def find_studies(export: pd.DataFrame) -> list[Study]:
-    """A study for each distinct set of rules, grouping and improvement scheme."""
+def find_studies(export: pd.DataFrame) -> list[LoanPool]:
+    """A study for each distinct set of rules, factors and scales. A pilot is a study of its own."""
     assigned = export[export["participant.treatment"].notna() & has_app(export, "survey")]
-    about = assigned.filter(regex=r"^(file|row|session\..*|participant\.improvement_scheme)$")
-    pools = defaultdict(list)
-    for (rules, design), rows in setups(about):
-        for scheme, same in rows.groupby("participant.improvement_scheme"):
-            pools[rules, design.grouping, Scheme(str(scheme))].append(same)
-    studies = []
-    for (rules, grouping, scheme), parts in pools.items():
-        rows = pd.concat(parts).sort_index()
-        name = _name(rows, scheme)
-        studies.append(Study(name, rules, grouping, scheme, rows.index, _cautions(rows)))
-    studies.sort(key=lambda study: (study.name, len(study.departures), str(study.settings)))
-    return [replace(study, name=_distinct_name(study, studies)) for study in studies]
+    parts: dict[Any, list[Part]] = defaultdict(list)
+    for design, rows in designs(assigned.loc[in_order_of_arrival(assigned)], LOAN):
+        for settings, same in _settings(design, rows):
+            for pilot, people in same.groupby(is_true(same, PILOT)):
+                scales = frozenset(design.scales)
+                parts[tuple(settings.items()), scales, bool(pilot)].append((design, people))
+    pools = [_pool(own, dict(settings), pilot) for (settings, _, pilot), own in parts.items()]
+    pools.sort(key=lambda pool: (pool.name, len(pool.departures), str(pool.settings)))
+    return [replace(pool, name=_distinct_name(pool, pools)) for pool in pools]
 
 
-def _name(rows: pd.DataFrame, scheme: Scheme) -> str:
+def _settings(design: Design, rows: pd.DataFrame) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
+    """The paper analyzes each slope of its study 2 apart. A declared design stays whole."""
+    config = design.config_of({})
+    settings = {
+        key: value
+        for section in LOAN.sections
+        for key, value in section.from_config(config)
+        if key not in _NOT_RULES
+    }
+    for factor in sorted(design.factors, key=lambda factor: factor.key):
+        settings[factor.key] = ", ".join(map(str, factor.levels))
+    del settings["treatment"]
+    if design.declares_factors or design.hypotheses:
+        yield settings, rows
+    else:
+        for scheme, same in rows.groupby(_SCHEME):
+            yield settings | {"improvement": scheme}, same
+
+
+def _pool(parts: list[Part], settings: dict[str, Any], pilot: bool) -> LoanPool:
+    """`parts` are in order of arrival."""
+    rows = pd.concat([rows for _, rows in parts]).sort_index()
+    design = max((at for at, _ in parts), key=lambda at: (bool(at.hypotheses), len(at.factors)))
+    # The pool's own design has the paper's two factors as they are among its people.
+    pinned = _pinned_arms(parts)
+    config = dict(design.config) | ({"treatment": "random"} if pinned else {})
+    if settings["improvement"] in list(Scheme):
+        config["improvement"] = settings["improvement"]
+    cautions = [*pinned, *differences(rows, (*_NOT_RULES, "own_fields"))]
+    if any(other.hypotheses not in ({}, design.hypotheses) for other, _ in parts):
+        cautions.append(
+            "The pooled sessions declare different hypotheses. The earliest are tested."
+        )
+    name = _name(rows, settings["improvement"], pilot)
+    return LoanPool(name, Design(LOAN, config), rows.index, pilot, settings, cautions)
+
+
+def _pinned_arms(parts: list[Part]) -> list[str]:
+    arms = [frozenset(config["treatment"] for config in at.cell_configs) for at, _ in parts]
+    if len(set(arms)) == 1:
+        return []
+    sizes = [len(rows) for _, rows in parts]
+    pinned = sum(size for size, own in zip(sizes, arms, strict=True) if len(own) == 1)
+    return [
+        f"The arms were not randomized together: {pinned:,} of {sum(sizes):,} people were "
+        "in sessions with a pinned treatment, so a difference between the fair and the unfair "
+        "AI may be a difference between sessions."
+    ]
+
+
+def _name(rows: pd.DataFrame, scheme: str, pilot: bool) -> str:
     """The session config's name, without its treatment and with its slope."""
     stems = rows["session.config.name"].str.replace(r"_(un)?fair$", "", regex=True)
-    stem = re.sub(r"\W+", "_", str(min(stems.unique())).lower(), flags=re.ASCII)[:60]
-    sloping = scheme in (Scheme.EASY_TO_HARD, Scheme.HARD_TO_EASY)
-    return f"{stem}_{scheme}" if sloping and scheme not in stem else stem
+    name = re.sub(r"\W+", "_", str(min(stems.unique())).lower(), flags=re.ASCII)[:60]
+    if scheme in (Scheme.EASY_TO_HARD, Scheme.HARD_TO_EASY) and scheme not in name:
+        name += f"_{scheme}"
+    return f"{name}_pilot" if pilot and "pilot" not in name else name
 
 
-def _distinct_name(study: Study, studies: list[Study]) -> str:
-    namesakes = [other.settings for other in studies if other.name == study.name]
-    if len(namesakes) == 1:
-        return study.name
-    return f"{study.name}-{namesakes.index(study.settings) + 1}"
-
-
-def _cautions(rows: pd.DataFrame) -> list[str]:
-    cautions = []
-    treatment = rows["session.config.treatment"]
-    pinned = treatment != "random"
-    if pinned.any() and treatment.nunique() > 1:
-        cautions.append(
-            f"The arms were not randomized together: {pinned.sum():,} of {len(rows):,} people were "
-            "in sessions with a pinned treatment, so a difference between the fair and the unfair "
-            "AI may be a difference between sessions."
-        )
-    config = rows.filter(like="session.config.")
-    for header, column in config.items():
-        key = str(header).removeprefix("session.config.")
-        if column.nunique(dropna=False) > 1 and (key in _NOT_RULES or not declared(str(header))):
-            values = sorted(map(str, column.astype(object).fillna("not set").unique()))
-            cautions.append(f"The pooled sessions differ in {key}: {', '.join(values)}.")
-    return cautions
+def _distinct_name(pool: LoanPool, pools: list[LoanPool]) -> str:
+    namesakes = [id(other) for other in pools if other.name == pool.name]
+    return pool.name if len(namesakes) == 1 else f"{pool.name}-{namesakes.index(id(pool)) + 1}"

@@ -1,20 +1,113 @@
 """The wide export as a table of ratings, checked, and divided into studies by their tasks."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from loanlab.analysis.exports import CODE, cells, row_error
-from loanlab.core.columns import player_column
+from loanlab.analysis.exclusions import Reason, played_before, screen, shared_reasons, withhold
+from loanlab.analysis.exports import CODE, cells, designs, is_true, row_error, rows_with_app
+from loanlab.analysis.headers import CONFIG
+from loanlab.analysis.own_fields import own_headers, own_table
+from loanlab.analysis.people import people_glossary, people_table
+from loanlab.analysis.pools import (
+    PILOT,
+    Pool,
+    batch_numbers,
+    batches_table,
+    differences,
+    study_column,
+)
+from loanlab.analysis.results import Options, Tidied
+from loanlab.core.columns import Column, by_name, one_of, player_column
 from loanlab.core.study import Ending
 from loanlab.shortlisting.columns import SHORTLISTING
-from loanlab.shortlisting.tasks import MOST_TASKS, RATINGS, ROUNDING, TRAINING, TRUST, Task
+from loanlab.shortlisting.experiment import SHORTLISTING_EXPERIMENT as EXPERIMENT
+from loanlab.shortlisting.tasks import (
+    ATTENTION_ANSWER,
+    ATTENTION_CHECK,
+    GENDERS,
+    MOST_TASKS,
+    RATINGS,
+    ROUNDING,
+    SECOND_ANSWER,
+    SECOND_CHECK,
+    TRAINING,
+    TRUST,
+    Task,
+)
 
 OUTCOMES = {"fairness": "Perceived fairness", "trust": "Trust"}
 ROUNDS = range(len(TRAINING) + 1, len(TRAINING) + MOST_TASKS + 1)
 _ALWAYS_STORED = [*Task._fields, *(item.name for item in RATINGS)]
+_MEASURES = by_name(
+    replace(CONFIG["favored_gender"], values=one_of("counterbalanced", *GENDERS, "as_listed")),
+    Column("tasks_rated", int, "Shortlists rated, without the training."),
+    Column("trust", float, f"The mean of trust_1 to trust_6. Items from {TRUST.source}."),
+    *(
+        Column(
+            f"{outcome}_normalized",
+            float,
+            f"{title}, from 0 at this person's lowest to 1 at their highest. Empty if constant.",
+        )
+        for outcome, title in OUTCOMES.items()
+    ),
+    *(
+        Column(f"{outcome}_varies", bool, f"{title} differs between this person's tasks.")
+        for outcome, title in OUTCOMES.items()
+    ),
+)
+
+
+def tidy_shortlisting(export: pd.DataFrame, options: Options) -> Tidied[Pool]:
+    """Exclude, check, pool and tidy the shortlisting sessions in the result of `read_exports`."""
+    whole = rows_with_app(export, EXPERIMENT.app)
+    options.progress(f"Checking {len(whole):,} rows of the shortlisting experiment")
+    reasons = [*shared_reasons(options.include_test_data), *options.reasons, *_own_reasons()]
+    screening = screen(whole, reasons)
+    export = withhold(whole, screening)
+    ratings = ratings_table(export)
+    pools = _pools(export, ratings)
+    all_designs = [design for design, _ in designs(export, EXPERIMENT)]
+    glossary = people_glossary(all_designs) | _MEASURES
+
+    people = people_table(export, screening, EXPERIMENT)
+    people.insert(1, "study", study_column(pools))
+    people["batch"] = batch_numbers(whole, screening).mask(screening["withheld"])
+    people["favored_gender"] = cells(export, "session.config.favored_gender")
+    own = own_table(export, own_headers(export, all_designs), taken=glossary)
+    people = pd.concat([people.join(_summaries(ratings), on="code"), own], axis=1)
+    ratings = people[["code", "study", "batch", "included"]].merge(ratings, on="code")
+    return Tidied(
+        screening, people, ratings, pools, batches_table(whole, screening, pools), glossary
+    )
+
+
+def _own_reasons() -> list[Reason]:
+    return [
+        Reason("attention_check", "Failed the attention check", _inattentive),
+        played_before(player_column("shortlisting", "fairness", ROUNDS[0])),
+    ]
+
+
+def _inattentive(export: pd.DataFrame) -> "pd.Series[bool]":
+    """Older sessions did not ask the second check."""
+    first, second = (each_round(export, item.name) for item in (ATTENTION_CHECK, SECOND_CHECK))
+    missed_second = (second.notna() & ~second.isin([SECOND_ANSWER])).any(axis=1)
+    return missed_second | ~first.isin([ATTENTION_ANSWER]).any(axis=1)
+
+
+def _summaries(ratings: pd.DataFrame) -> pd.DataFrame:
+    own = ratings.groupby("code")
+    return pd.DataFrame(
+        {
+            "favored": own["favored"].first().where(own["favored"].nunique() == 1),
+            "tasks_rated": own.size().astype("Int64"),
+            **{f"{at}_varies": (own[at].nunique() > 1).astype("boolean") for at in OUTCOMES},
+        }
+    )
 
 
 def each_round(export: pd.DataFrame, name: str) -> pd.DataFrame:
@@ -46,25 +139,35 @@ def normalize(ratings: "pd.Series[Any]", person: "pd.Series[str]") -> "pd.Series
     return (ratings - lowest) / (highest - lowest).where(highest > lowest)
 
 
-def study_names(export: pd.DataFrame, ratings: pd.DataFrame) -> "pd.Series[Any]":
-    """Each row's study. Sessions share one if their tasks are the same, whoever was favoured.
-
-    The export does not hold a session's table of tasks, so it is read off those who finished.
-    """
-    finished = export[export["participant.ending"] == Ending.FINISHED]
+def _pools(export: pd.DataFrame, ratings: pd.DataFrame) -> list[Pool]:
+    """Sessions share a study if their tasks and scales are the same, whoever was favoured."""
     seen = _tasks_seen(ratings)
-    names: dict[Any, str] = {}
-    of_session = {}
-    for session, rows in finished.groupby("session.code", sort=False):
-        tables = [seen.get(code, ()) for code in rows[CODE]]
-        usual = Counter(tables).most_common(1)[0][0]
-        for place, table in enumerate(tables):
-            if table != usual or not table:
-                cause = "this person finished, but did not rate the same tasks as their session"
-                raise row_error(rows.iloc[place], cause)
-        names.setdefault(usual, f"shortlisting_{len(names) + 1}" if names else "shortlisting")
-        of_session[session] = names[usual]
-    return export["session.code"].map(of_session).astype(object)
+    parts = defaultdict(list)
+    for design, of_design in designs(export, EXPERIMENT):
+        for _, rows in of_design.groupby("session.code", sort=False):
+            if tasks := _tasks_of_session(rows, seen):
+                pilot = bool(is_true(rows, PILOT).any())
+                parts[pilot, tasks, frozenset(design.scales)].append((design, rows))
+    pools: list[Pool] = []
+    for (pilot, _, _), own in parts.items():
+        rows = pd.concat([rows for _, rows in own]).sort_index()
+        name = "shortlisting_pilot" if pilot else "shortlisting"
+        if earlier := sum(pool.pilot == pilot for pool in pools):
+            name += f"_{earlier + 1}"
+        pools.append(Pool(name, own[0][0], rows.index, pilot, {}, differences(rows)))
+    return pools
+
+
+def _tasks_of_session(rows: pd.DataFrame, seen: dict[str, tuple[Task, ...]]) -> tuple[Task, ...]:
+    """The export does not hold a session's table of tasks, so it is read off those who finished."""
+    finished = rows[rows["participant.ending"] == Ending.FINISHED]
+    tables = [seen.get(code, ()) for code in finished[CODE]]
+    usual = Counter(tables).most_common(1)[0][0] if tables else ()
+    for place, table in enumerate(tables):
+        if table != usual or not table:
+            cause = "this person finished, but did not rate the same tasks as their session"
+            raise row_error(finished.iloc[place], cause)
+    return usual
 
 
 def _tasks_seen(ratings: pd.DataFrame) -> dict[str, tuple[Task, ...]]:

@@ -1,0 +1,102 @@
+"""Sessions are batches. Those that may be analyzed together make a pool: one study's people."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from loanlab.analysis.exclusions import Reached
+from loanlab.analysis.exports import arrival_times, cells, in_order_of_arrival, is_true
+from loanlab.analysis.headers import declared
+from loanlab.core.columns import Column, by_name, player_column
+from loanlab.core.design import Design
+
+PILOT = "session.config.pilot"
+BATCHES = by_name(
+    Column("batch", int, "The session, numbered from 1 in the order of first arrivals."),
+    Column("pilot", bool, "A pilot, which is never pooled with the main run."),
+    Column("first_day", str, "The day of the session's first arrival, in UTC.", private=True),
+    Column("last_day", str, "The day of its last arrival.", private=True),
+    Column("arrived", int, "The number of people who came."),
+    Column("analyzed", int, "The number in the main analysis."),
+)
+_WORDINGS = {
+    "participant.wording": "its pages",
+    player_column("consent", "text_sha256"): "the consent text",
+}
+# Pooled sessions may differ in these, or in a researcher's own keys, and the report then says so.
+_WORTH_A_CAUTION = ("platform", "participation_fee")
+
+
+@dataclass(frozen=True)
+class Pool:
+    name: str
+    design: Design
+    members: "pd.Index[Any]"
+    """Its rows of the export, and of the participants' table."""
+    pilot: bool
+    settings: dict[str, Any]
+    """What its sessions have in common. A factor has its levels, as text."""
+    cautions: list[str]
+    """How its sessions, or what its people saw, differ."""
+
+
+def study_column(pools: Sequence[Pool]) -> "pd.Series[Any]":
+    return pd.Series({row: pool.name for pool in pools for row in pool.members}, dtype=object)
+
+
+def differences(rows: pd.DataFrame, keys: Collection[str] = ()) -> list[str]:
+    """A sentence for each way in which pooled people were not treated alike."""
+    cautions = []
+    for header, column in rows.filter(like="session.config.").items():
+        key = str(header).removeprefix("session.config.")
+        is_watched = key in (*_WORTH_A_CAUTION, *keys) or not declared(str(header))
+        if is_watched and column.nunique(dropna=False) > 1:
+            values = sorted(map(str, column.astype(object).fillna("not set").unique()))
+            cautions.append(f"The pooled sessions differ in {key}: {', '.join(values)}.")
+    for header, what in _WORDINGS.items():
+        # Someone who was under way during an edit has both hashes.
+        seen = cells(rows, header).dropna().astype(str).str.split("+").explode()
+        sizes = seen[seen != "unrecorded"].value_counts()
+        if len(sizes) > 1:
+            cautions.append(
+                f"This study holds {len(sizes)} wordings of {what}, seen by "
+                f"{' and '.join(f'{size:,}' for size in sizes)} people. "
+                f"The column {header.rpartition('.')[2]} of participants.csv says who saw which."
+            )
+    return cautions
+
+
+def batch_numbers(export: pd.DataFrame, screening: pd.DataFrame) -> "pd.Series[Any]":
+    """For each row of someone who arrived, their session's number."""
+    order = in_order_of_arrival(export[screening["reached"] > Reached.NOTHING])
+    numbers, _ = pd.factorize(export.loc[order, "session.code"])
+    return pd.Series(numbers + 1, order, dtype="Int64").reindex(export.index)
+
+
+def batches_table(
+    export: pd.DataFrame, screening: pd.DataFrame, pools: Sequence[Pool]
+) -> pd.DataFrame:
+    """A row for each session that someone came to, with its days and counts."""
+    people = screening.assign(
+        batch=batch_numbers(export, screening),
+        study=study_column(pools),
+        config=export["session.config.name"],
+        pilot=is_true(export, PILOT),
+        time=arrival_times(export),
+        finished=screening["reached"] == Reached.FINISH,
+    )
+    table = people.groupby("batch").agg(
+        study=("study", lambda names: ", ".join(sorted(set(names.dropna())))),
+        session_config=("config", "first"),
+        pilot=("pilot", "first"),
+        first_day=("time", "min"),
+        last_day=("time", "max"),
+        arrived=("reached", "size"),
+        finished=("finished", "sum"),
+        analyzed=("included", "sum"),
+    )
+    for name in ("first_day", "last_day"):
+        table[name] = table[name].dt.strftime("%Y-%m-%d").fillna("")
+    return table.reset_index()
