@@ -63,7 +63,7 @@ class CellMeans:
         inverse = np.linalg.pinv(z.mT @ z, rcond=1e-12, hermitian=True)
         # How each person's outcome enters each slope: (..., n, p).
         self.slope_weights = z @ inverse
-        slopes = self.slope_weights.mT @ y
+        self.slopes = slopes = self.slope_weights.mT @ y
         self.covariate_means = means[..., 1:]
         self.adjusted_means = means[..., 0] - (self.covariate_means @ slopes)[..., 0]
 
@@ -73,12 +73,25 @@ class CellMeans:
         self.variances = (y - z @ slopes)[..., 0] ** 2 / np.maximum(1 - leverage, _NOISE)
 
     def contrast(self, weights: Floats) -> Estimate:
-        """The sum of the cells' adjusted means under `weights` (c,), which sum to zero."""
+        """The sum of the cells' adjusted means under `weights` (c,)."""
         imbalance = weights @ self.covariate_means
         person_weights = self._of_each_person(weights * self.shares)
         person_weights -= (self.slope_weights @ imbalance[..., None])[..., 0]
+        return self._estimate(self.adjusted_means @ weights, person_weights)
+
+    def slope(self, covariate: int) -> Estimate:
+        return self._estimate(self.slopes[..., covariate, 0], self.slope_weights[..., covariate])
+
+    @property
+    def varies(self) -> Any:
+        """Whether the outcome differs at all, within the cells or between them."""
+        between = np.ptp(self.adjusted_means, axis=-1)
+        return np.maximum(self.variances.max(axis=-1, initial=0), between) > _NOISE
+
+    def _estimate(self, value: Floats, person_weights: Floats) -> Estimate:
+        """`value` is the sum of each person's outcome times their weight."""
         se = np.sqrt((person_weights**2 * self.variances).sum(axis=-1))
-        return Estimate(self.adjusted_means @ weights, se, self.df, self.sizes.sum(axis=-1))
+        return Estimate(value, se, self.df, self.sizes.sum(axis=-1))
 
     def _totals(self, values: Floats) -> Floats:
         """From (..., n) to each cell's sum, (..., c)."""

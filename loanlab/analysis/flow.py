@@ -9,7 +9,7 @@ from matplotlib.patches import Rectangle
 
 from loanlab.analysis.exclusions import Reached
 from loanlab.analysis.results import Exhibits
-from loanlab.reporting import ACCENT, MUTED, Chart, new_figure, styled
+from loanlab.reporting import ACCENT, MUTED, Chart, Table, new_figure, styled
 
 _PLACES = {
     "consent": "at consent",
@@ -52,6 +52,21 @@ def flow_chart(
     if screening["left_at"].notna().any():
         caption += " Anyone still under way when the export was downloaded counts as a dropout."
     return exhibits.chart(name, draw_flow(flow, analyzed), caption, alt)
+
+
+def batches_table(batches: pd.DataFrame) -> Table:
+    """The sessions, by the number that they have in participants.csv and the public files."""
+    rows = [
+        {
+            "Batch": f"{row['batch']}: {row['session_config']}" + " (pilot)" * bool(row["pilot"]),
+            "Study": row["study"],
+            "Days": " to ".join(dict.fromkeys([row["first_day"], row["last_day"]])),
+            **{name.capitalize(): row[name] for name in ("arrived", "finished", "analyzed")},
+        }
+        for row in batches.to_dict("records")
+    ]
+    note = "The days are of arrivals, in UTC. A pilot is never pooled with the main run."
+    return Table(pd.DataFrame(rows), "Sessions", note=note)
 
 
 @styled

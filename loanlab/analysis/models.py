@@ -47,15 +47,19 @@ class Model:
         each = [own.get(d, [1 / len(d.levels)] * len(d.levels)) for d in self.divisions]
         return np.array([prod(parts) for parts in product(*each)], dtype=float)
 
-    def fit(self, people: Any) -> CellMeans:
-        outcome = _numbers(people[self.outcome])
-        cell = np.zeros(outcome.shape, dtype=np.int64)
+    def cell_numbers(self, people: Any) -> NDArray[np.int64]:
+        """Each person's place in `cells`, or -1 for someone who is in none."""
+        cell = np.zeros(np.shape(people[self.outcome]), dtype=np.int64)
         for division in self.divisions:
             level = level_numbers(people, division)
             cell = np.where((cell < 0) | (level < 0), -1, cell * len(division.levels) + level)
+        return cell
+
+    def fit(self, people: Any) -> CellMeans:
+        outcome, cell = numbers(people[self.outcome]), self.cell_numbers(people)
         covariates = np.empty((*outcome.shape, len(self.covariates)))
         for place, name in enumerate(self.covariates):
-            covariates[..., place] = _numbers(people[name])
+            covariates[..., place] = numbers(people[name])
         return CellMeans(outcome, cell, len(self.cells), covariates)
 
     def estimates(self, people: Any, terms: Sequence[Term]) -> list[Estimate]:
@@ -63,7 +67,7 @@ class Model:
         fit = self.fit(people)
         enough = fit.sizes.sum(axis=-1) >= self.fewest_people
         enough &= fit.sizes.min(axis=-1) >= FEWEST_IN_A_CELL
-        enough &= fit.variances.any(axis=-1) | (np.ptp(fit.adjusted_means, axis=-1) > 1e-9)
+        enough &= fit.varies
         found = [fit.contrast(self.weights(term)) for term in terms]
         return [replace(each, value=np.where(enough, each.value, np.nan)) for each in found]
 
@@ -134,9 +138,9 @@ def level_numbers(people: Any, division: Division) -> NDArray[np.int64]:
     return np.select(matches, list(range(len(matches))), -1)
 
 
-def _numbers(column: Any) -> Floats:
+def numbers(column: Any) -> Floats:
     if isinstance(column, pd.Series):
-        return column.to_numpy(dtype=float, na_value=np.nan)
+        return pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     return np.asarray(column, dtype=float)
 
 

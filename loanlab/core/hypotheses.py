@@ -140,7 +140,7 @@ def read_term(text: str, design: Design) -> Term:
 
 def factorial_terms(design: Design) -> list[Term]:
     """Every main effect, then every interaction, in the order declared."""
-    each = [_against_first(division) for division in divisions_of(design)]
+    each = [against_first(division) for division in divisions_of(design)]
     return [
         Term(parts)
         for order in range(1, len(each) + 1)
@@ -157,17 +157,17 @@ def contrasts_of(design: Design) -> list[Contrast]:
     """Everything that a term may multiply."""
     contrasts = []
     for factor, division in zip(design.factors, divisions_of(design), strict=True):
-        contrasts += _against_first(division)
+        contrasts += against_first(division)
         if factor.is_numeric:
             contrasts.append(_slope(division))
         if factor.key == "treatment" and design.groups:
             contrasts += _in_the_paper(division)
     if design.groups:
-        contrasts += _against_first(Division("group", "applicant_group", tuple(design.groups)))
+        contrasts += against_first(Division("group", "applicant_group", tuple(design.groups)))
     return contrasts
 
 
-def _against_first(division: Division) -> list[Contrast]:
+def against_first(division: Division) -> list[Contrast]:
     return [_difference(division, level) for level in division.levels[1:]]
 
 

@@ -11,8 +11,10 @@ from loanlab.analysis.loan import descriptives
 from loanlab.analysis.loan.estimates import estimate
 from loanlab.analysis.loan.results import loan_results
 from loanlab.analysis.models import MODELS
+from loanlab.analysis.reliability import describe_scales
 from loanlab.analysis.results import Options
 from loanlab.core.errors import LoanlabError
+from loanlab.loan.survey import FAIRNESS
 from tests.support.exports import leave, save, synthetic, with_every_fate
 
 
@@ -179,17 +181,13 @@ def test_descriptives_agree_with_scipy(people):
     row = table.loc["unfair", "blue", "retention"]
     assert (row["ci_low"], row["ci_high"]) == pytest.approx(expected)
 
-    fates = pd.DataFrame({"assigned": [200, 90, 99], "left_in_game": [9, 4, 15], "left_later": 3})
-    reference = stats.chi2_contingency([[12, 7, 18], [188, 83, 81]])
-    assert descriptives.dropout_p_value(fates) == pytest.approx(reference.pvalue)
-
 
 def test_alpha_is_one_when_items_agree_once_negative_ones_are_reversed(people):
     answer = people["fairness_1"]
     agreeing = people.assign(
         **{f"fairness_{i}": answer for i in range(2, 6)}, fairness_6=6 - answer
     )
-    assert descriptives.reliability(agreeing)["alpha"].iloc[-1] == pytest.approx(1)
+    assert describe_scales(agreeing, [FAIRNESS])["alpha"].item() == pytest.approx(1)
 
 
 def test_retention_curves_treat_a_closed_tab_as_censored():

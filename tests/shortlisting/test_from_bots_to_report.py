@@ -155,6 +155,25 @@ def test_a_pilot_of_one_gets_a_report_that_says_why_it_has_no_tests(
     assert pd.read_csv(tmp_path / "out" / "anova.csv").empty
 
 
+def test_two_people_get_no_verdict_and_one_gets_no_methods_that_were_not_run(export, tmp_path):
+    reports = []
+    for people in (2, 1):
+        analyze([save(export.head(people), tmp_path / "pilot.csv")], tmp_path / str(people))
+        reports.append((tmp_path / str(people) / "report.html").read_text("utf-8"))
+    assert "H2, that trust falls as the gap widens, is not judged" in reports[0]
+    assert "As in the paper" not in reports[0]
+    assert reports[1].count("There is no table here") == 3
+    assert "Tukey" not in reports[1]
+
+
+def test_slopes_are_given_without_flagged_people_too(export, tmp_path):
+    export["participant.total_seconds"] = ["5"] * 4 + ["900"] * 16
+    results = results_of(export, tmp_path)
+    assert set(results.studies["shortlisting"].tables["slopes"]["n"]) == {20}
+    unflagged = (~results.participants["flagged"].astype(bool)).sum()
+    assert set(results.slopes_without_flagged["shortlisting"]["n"]) == {unflagged} != {20}
+
+
 @pytest.mark.parametrize(
     ("pattern", "value", "cause"),
     [

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 from statsmodels.formula.api import mixedlm, ols
 from statsmodels.stats.anova import AnovaRM
+from statsmodels.stats.multicomp import pairwise_tukeyhsd
 
 from loanlab.analysis.shortlisting import anova
 from loanlab.analysis.shortlisting.bands import Band, parse_bands
@@ -33,27 +34,19 @@ def test_ratings_are_normalized_by_each_persons_own_range():
     np.testing.assert_array_equal(normalized, [0, 0.5, 1, 0, 1, np.nan, np.nan])
 
 
-@pytest.mark.parametrize("df", [1, 3, 30, 429, 50_000])
-@pytest.mark.parametrize("groups", [2, 11, 22])
-def test_the_studentized_range_equals_scipys(groups, df):
-    q = np.array([0.5, 3.0, 5.0, 9.0])
-    expected = stats.studentized_range.sf(q, groups, df)
-    assert anova.studentized_range_tail(q, groups, df) == pytest.approx(expected, abs=1e-8)
-
-
-def test_means_and_tukey_equal_scipys_in_unequal_groups():
+def test_means_and_tukey_equal_the_references_in_unequal_groups():
     rng = np.random.default_rng(2)
     samples = [rng.normal(mean, 1, size) for mean, size in [(0, 8), (1, 15), (0.5, 30)]]
     values = pd.Series(np.concatenate(samples))
-    means = anova.group_means(values, pd.Series(np.repeat([*"abc"], [8, 15, 30])))
+    groups = pd.Series(np.repeat([*"abc"], [8, 15, 30]))
+    means = anova.group_means(values, groups)
     interval = stats.ttest_1samp(samples[0], 0).confidence_interval()
     assert means.loc["a", ["ci_low", "ci_high"]].tolist() == pytest.approx(list(interval))
     assert anova.one_way(means)[2:] == pytest.approx(tuple(stats.f_oneway(*samples)))
 
-    ours, theirs, pairs = anova.tukey(means), stats.tukey_hsd(*samples), ([1, 2, 2], [0, 0, 1])
-    np.testing.assert_allclose(ours["difference"], theirs.statistic[pairs])
-    np.testing.assert_allclose(ours["p"], theirs.pvalue[pairs], atol=1e-8)
-    np.testing.assert_allclose(ours["ci_low"], theirs.confidence_interval().low[pairs], atol=1e-7)
+    ours, theirs = anova.tukey(values, groups), pairwise_tukeyhsd(values, groups)
+    np.testing.assert_allclose(ours["difference"], theirs.meandiffs)
+    np.testing.assert_allclose(ours[["ci_low", "ci_high"]], theirs.confint, atol=1e-7)
 
 
 def test_the_repeated_measures_anova_equals_statsmodels_with_boxs_epsilon(ratings, tables):

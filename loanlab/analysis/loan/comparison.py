@@ -12,7 +12,7 @@ from loanlab.loan.game import ACTIONS, Game
 from loanlab.loan.outcomes import IMPROVEMENT, RETENTION
 from loanlab.loan.rules import Rules, Scheme, Standing
 from loanlab.loan.solver import TIE, action_values, optimal_strategy
-from loanlab.reporting import COLORS, MUTED, Block, Section, Table, new_figure, styled
+from loanlab.reporting import COLORS, MUTED, Block, Section, Table, new_figure, number, styled
 
 MEASURES = {
     "improvement": "Attempts",
@@ -100,7 +100,7 @@ def optimal_play_sections(results: LoanResults, exhibits: Exhibits) -> list[Sect
     studies = [
         Section(result.study.name, _blocks(result, results.rounds, exhibits))
         for result in results.studies
-        if len(result.people) and result.study.rules.max_rounds > 1
+        if len(result.people) and result.max_rounds > 1
     ]
     introduction = (
         "The optimal player has the same start level, knows every chance, and wants the most coins "
@@ -116,8 +116,8 @@ def _blocks(result: StudyResults, rounds: pd.DataFrame, exhibits: Exhibits) -> l
     shown = {
         name: [
             f"{arm['n']:,}",
-            *(f"{arm[measure]:z,.1f}".replace("-", "−") for measure in MEASURES),
-            f"{arm['best_share']:.0%}",
+            *(number(arm[measure], "z,.1f") for measure in MEASURES),
+            number(arm["best_share"], ".0%"),
         ]
         for standing, name in STANDINGS.items()
         if (arm := arms.get(standing))

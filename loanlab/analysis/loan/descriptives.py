@@ -1,9 +1,9 @@
-"""Describe one study's rows of participants.csv: Tables A1 to A5, reliability and attrition."""
+"""Describe one study's rows of participants.csv: Tables A1 to A5, and who left."""
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, stdtrit
 
+from loanlab.analysis.coefficients import means_by
 from loanlab.analysis.models import OUTCOMES
 from loanlab.loan import survey
 from loanlab.loan.rules import Standing
@@ -38,21 +38,7 @@ def describe(people: pd.DataFrame) -> pd.DataFrame:
     """Tables A2 to A5: treatment, applicant_group, outcome, n, mean, sd and a 95% t interval."""
     cells = ["treatment", "applicant_group"]
     long = people.melt(cells, list(OUTCOMES), var_name="outcome").astype({"value": float})
-    table = long.groupby([*cells, "outcome"])["value"].agg(n="count", mean="mean", sd="std")
-    margin = stdtrit(table["n"] - 1, 0.975) * table["sd"] / np.sqrt(table["n"])
-    table["ci_low"], table["ci_high"] = table["mean"] - margin, table["mean"] + margin
-    return table.reset_index()
-
-
-def reliability(people: pd.DataFrame) -> pd.DataFrame:
-    """For each scale: its title, items, mean, sd and Cronbach's alpha."""
-    rows = []
-    for scale in survey.SCALES:
-        points = pd.DataFrame({i.name: i.points(people[i.name].astype(float)) for i in scale.items})
-        total, k = points.sum(axis=1), len(scale.items)
-        own_variance = points.var().sum() / total.var() if total.nunique() > 1 else np.nan
-        rows.append((scale.title, k, total.mean(), total.std(), k / (k - 1) * (1 - own_variance)))
-    return pd.DataFrame(rows, columns=["scale", "items", "mean", "sd", "alpha"])
+    return means_by(long["value"], [long[name] for name in (*cells, "outcome")]).reset_index()
 
 
 def attrition(assigned: pd.DataFrame) -> pd.DataFrame:
@@ -67,16 +53,6 @@ def attrition(assigned: pd.DataFrame) -> pd.DataFrame:
     }
     table = pd.DataFrame(fates).groupby(assigned["standing"]).sum()
     return table.reindex([standing for standing in map(str, Standing) if standing in table.index])
-
-
-def dropout_p_value(fates: pd.DataFrame) -> float | None:
-    """Pearson's test that the arms lose the same share. None if an expected count is below 5."""
-    left = fates["left_in_game"] + fates["left_later"]
-    observed = np.array([left, fates["assigned"] - left], dtype=float)
-    expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / observed.sum()
-    if len(fates) < 2 or expected.min() < 5:
-        return None
-    return float(chdtrc(len(fates) - 1, ((observed - expected) ** 2 / expected).sum()))
 
 
 def retention_curves(people: pd.DataFrame, max_rounds: int) -> pd.DataFrame:

@@ -1,15 +1,17 @@
 """The paper's regressions, Tables 2 to 4, with bootstrap intervals and equivalence tests."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from loanlab.analysis import models, published
+from loanlab.analysis.coefficients import Estimates, coefficient_table, intervals
 from loanlab.analysis.least_squares import bootstrap, fit, interval
 from loanlab.analysis.models import (
     COVARIATES,
+    FEWEST_PEOPLE,
     MODEL_NAMES,
     MODELS,
     OUTCOMES,
@@ -17,27 +19,16 @@ from loanlab.analysis.models import (
     TREATMENT_TERMS,
 )
 from loanlab.core.errors import LoanlabError
+from loanlab.core.hypotheses import require_known
 
-FEWEST_PEOPLE = 20
 FEWEST_IN_AN_ARM = 3
-COLUMNS = (
-    "outcome", "model", "term", "estimate", "ci_low", "ci_high", "n", "reliable",
-    "ci90_low", "ci90_high", "bound", "equivalent",
-)  # fmt: skip
 
 
-class Estimates(NamedTuple):
-    coefficients: pd.DataFrame
-    omissions: list[str]
-    """Whatever could not be estimated, and why."""
-
-
-def equivalence_bounds(changes: Mapping[str, float] | None = None) -> dict[str, float]:
+def equivalence_bounds(
+    changes: Mapping[str, float] | None = None, outcomes: Collection[str] = OUTCOMES
+) -> dict[str, float]:
     for outcome, bound in (changes or {}).items():
-        if outcome not in OUTCOMES:
-            raise LoanlabError(
-                f"there is no outcome {outcome!r}; choose from {', '.join(OUTCOMES)}"
-            )
+        require_known("outcome", outcome, outcomes)
         if not 0 < bound < np.inf:
             raise LoanlabError(f"the bound for {outcome} cannot be {bound}: it should be above 0")
     return {**models.EQUIVALENCE_BOUNDS, **(changes or {})}
@@ -48,10 +39,9 @@ def estimate(
 ) -> Estimates:
     """Both models of each outcome, for one study's rows of participants.csv."""
     bounds = equivalence_bounds(bounds)
-    nothing = pd.DataFrame(columns=COLUMNS)
     if len(people) < FEWEST_PEOPLE:
-        why = f"The regressions need at least {FEWEST_PEOPLE} people, not {len(people)}."
-        return Estimates(nothing, [why])
+        why = f"The paper's regressions need at least {FEWEST_PEOPLE} people, not {len(people)}."
+        return Estimates(coefficient_table([]), [why])
     variables = [*OUTCOMES, *(term for term in TERMS if term != "constant")]
     # Sorted by value, so that a seed gives the same intervals whatever the order of the rows.
     data = people[variables].astype(float).sort_values(variables)
@@ -62,14 +52,14 @@ def estimate(
     omissions = [
         f"{titles[name]} is the same for everyone, so it is left out." for name in constant
     ]
-    tables = []
+    rows = []
     for model in MODELS:
         if obstacle := _obstacle(data, model, constant):
             omissions.append(f"There is no model with {MODEL_NAMES[model]}: {obstacle}.")
         else:
-            tables += _fit_model(data, model, constant, np.random.default_rng(seed), bounds)
-    tables.sort(key=lambda table: list(OUTCOMES).index(table["outcome"].iloc[0]))
-    return Estimates(pd.concat(tables, ignore_index=True) if tables else nothing, omissions)
+            rows += _fit_model(data, model, constant, np.random.default_rng(seed), bounds)
+    rows.sort(key=lambda row: list(OUTCOMES).index(row["outcome"]))
+    return Estimates(coefficient_table(rows), omissions)
 
 
 def beside_published(coefficients: pd.DataFrame, paper_study: str | None) -> pd.DataFrame:
@@ -105,20 +95,21 @@ def _fit_model(
     constant: list[str],
     rng: np.random.Generator,
     bounds: Mapping[str, float],
-) -> list[pd.DataFrame]:
+) -> list[dict[str, Any]]:
     design = _design(data, model, constant)
     outcomes = [outcome for outcome in OUTCOMES if outcome not in constant]
     arrays = design.to_numpy(), data[outcomes].to_numpy()
-    coefficients, all_draws = fit(*arrays), bootstrap(*arrays, rng)
-    tested = design.columns.isin(TREATMENT_TERMS[model])
-    tables = []
-    for place, outcome in enumerate(outcomes):
-        draws = all_draws[:, place]
-        equivalent = pd.Series(models.is_equivalent(draws, bounds[outcome]), dtype="boolean")
-        values = (
-            *(outcome, model, design.columns, coefficients[:, place], *interval(draws)),
-            *(len(data), models.is_reliable(draws), *interval(draws, models.EQUIVALENCE_LEVEL)),
-            *(np.where(tested, bounds[outcome], np.nan), equivalent.where(tested)),
-        )
-        tables.append(pd.DataFrame(dict(zip(COLUMNS, values, strict=True))))
-    return tables
+    coefficients, draws = fit(*arrays), bootstrap(*arrays, rng)
+    return [
+        {
+            "outcome": outcome,
+            "model": model,
+            "term": term,
+            "estimate": coefficients[k, m],
+            "n": len(data),
+            "bound": bounds[outcome] if term in TREATMENT_TERMS[model] else None,
+            **intervals(interval(draws[k, m]), interval(draws[k, m], models.EQUIVALENCE_LEVEL)),
+        }
+        for m, outcome in enumerate(outcomes)
+        for k, term in enumerate(design.columns)
+    ]

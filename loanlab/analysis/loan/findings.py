@@ -5,14 +5,18 @@ from collections.abc import Callable
 import pandas as pd
 
 from loanlab.analysis import review
-from loanlab.analysis.flow import flow_chart
-from loanlab.analysis.least_squares import RESAMPLES
-from loanlab.analysis.loan.estimates import COLUMNS
+from loanlab.analysis.coefficients import COLUMNS
+from loanlab.analysis.flow import batches_table, flow_chart
+from loanlab.analysis.loan.comparison import optimal_play_sections
 from loanlab.analysis.loan.glossary import GLOSSARY
+from loanlab.analysis.loan.methods import methods_section
 from loanlab.analysis.loan.report import study_section
 from loanlab.analysis.loan.results import LoanResults, StudyResults, loan_results
+from loanlab.analysis.loan.summary import summary, warnings
+from loanlab.analysis.result_columns import by_study
 from loanlab.analysis.results import Exhibits, Findings, Options
-from loanlab.reporting import Block, Bullets, Note, Section
+from loanlab.core.columns import merged
+from loanlab.reporting import Block, Note, Section
 
 PUBLIC = ("participants", "rounds", "coefficients", "rules")
 _RULES = ["rule", "value"]
@@ -20,29 +24,39 @@ _RULES = ["rule", "value"]
 
 def analyze_loans(export: pd.DataFrame, options: Options, exhibits: Exhibits) -> Findings:
     results = loan_results(export, options)
-    sections = [_participants_section(results, options, exhibits)]
+    found = [Section(result.study.name, summary(result, exhibits)) for result in results.studies]
+    sections = [Section("What the loan study found", found or ["Nobody has begun the game."])]
+    sections.append(_participants_section(results, options, exhibits))
     for result in results.studies:
         options.progress(f"Drawing {result.study.name}")
         sections.append(study_section(result, exhibits))
-    sections += options.loan_sections(results, exhibits)
-    sections.append(_methods_section(options))
-    return Findings(_tables(results), PUBLIC, GLOSSARY, sections, _messages(results, options))
+    sections += optimal_play_sections(results, exhibits)
+    sections.append(methods_section(results.studies, options.seed))
+    tables = _tables(results)
+    public = [*PUBLIC, *tables.keys() & {"hypotheses"}]
+    glossary = merged(results.tidied.glossary, GLOSSARY)
+    messages = _messages(results, options)
+    return Findings(tables, public, glossary, sections, messages, results.tidied.pools)
 
 
 def _tables(results: LoanResults) -> dict[str, pd.DataFrame]:
     def stacked(pick: Callable[[StudyResults], pd.DataFrame], *header: str) -> pd.DataFrame:
-        tables = {r.study.name: table for r in results.studies if len(table := pick(r))}
-        if not tables:
-            return pd.DataFrame(columns=["study", *header])
-        return pd.concat(tables, names=["study"]).reset_index("study")
+        return by_study({result.study.name: pick(result) for result in results.studies}, header)
 
+    declared = {
+        "hypotheses": stacked(lambda r: r.hypotheses),
+        "cell_means": stacked(lambda r: r.cell_means),
+    }
     return {
         "participants": results.participants,
         "rounds": results.rounds,
         "coefficients": stacked(lambda r: r.coefficients, *COLUMNS),
-        "coefficients_without_exclusions": stacked(lambda r: r.without_exclusions, *COLUMNS),
+        "coefficients_without_exclusions": stacked(lambda r: r.everyone.coefficients, *COLUMNS),
+        "coefficients_without_flagged": stacked(lambda r: r.unflagged.coefficients, *COLUMNS),
+        **{name: table for name, table in declared.items() if len(table)},
         "descriptives": stacked(lambda r: r.descriptives),
         "demographics": stacked(lambda r: r.demographics),
+        "scales": stacked(lambda r: r.scales),
         "rules": stacked(lambda r: pd.DataFrame(r.study.settings.items(), columns=_RULES)),
         "review": results.review,
     }
@@ -51,7 +65,11 @@ def _tables(results: LoanResults) -> dict[str, pd.DataFrame]:
 def _messages(results: LoanResults, options: Options) -> list[str]:
     messages = [_head_count(results), *_apart(results)]
     for result in results.studies:
-        remarks = [*result.study.cautions, *result.omissions]
+        verdicts = [
+            f"{row['hypothesis']} is {row['verdict'].replace('_', ' ')}."
+            for row in result.hypotheses.to_dict("records")
+        ]
+        remarks = [*warnings(result), *result.omissions, *verdicts]
         messages += [f"{result.study.name}: {remark}" for remark in remarks]
     return [*messages, _review_status(results, options)]
 
@@ -68,9 +86,10 @@ def _apart(results: LoanResults) -> list[str]:
     if len(results.studies) < 2:
         return []
     settings = pd.DataFrame([result.study.settings for result in results.studies])
-    differing = ", ".join(settings.columns[settings.nunique() > 1])
+    differing = ", ".join(settings.columns[settings.nunique(dropna=False) > 1])
     names = ", ".join(result.study.name for result in results.studies)
-    return [f"These have different rules ({differing}), so they are analyzed apart: {names}."]
+    why = f"have different rules ({differing})" if differing else "differ in scales, or are pilots"
+    return [f"These {why}, so they are analyzed apart: {names}."]
 
 
 def _review_status(results: LoanResults, options: Options) -> str:
@@ -92,21 +111,6 @@ def _participants_section(results: LoanResults, options: Options, exhibits: Exhi
         f"{_head_count(results)} {_review_status(results, options)}",
         *map(Note, _apart(results)),
         flow_chart("flow", results.screening, analyzed, exhibits),
+        batches_table(results.tidied.batches),
     ]
     return Section("Who took part in the loan study", blocks)
-
-
-def _methods_section(options: Options) -> Section:
-    points = [
-        "The measures and models are those of Gemalmaz and Yin (arXiv:2410.03126).",
-        "Improvement is the number of attempts to improve, retention is the number of "
-        "applications, and perceived fairness is the sum of six items, from 6 to 30.",
-        "Each outcome has two least-squares models. One compares the fair AI with the unfair one. "
-        "The other compares the unfair AI's advantaged and disadvantaged groups with the fair AI. "
-        "Both adjust for risk attitude, fairness sensitivity, empathy and initial credit level.",
-        f"Intervals are percentiles of {RESAMPLES:,} resamples of participants, with seed "
-        f"{options.seed}. As in the paper, they are not adjusted for multiple comparisons.",
-        "Every round was checked against the rules stored with its session. Closing the tab is "
-        "never counted as a choice to stop. Withdrawn answers are used nowhere.",
-    ]
-    return Section("Methods of the loan study", [Bullets(points)])

@@ -1,83 +1,147 @@
 """From a wide export to the numbers of each loan study, with nothing drawn or written."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
-from loanlab.analysis import review
-from loanlab.analysis.exclusions import screen, shared_reasons, withhold
-from loanlab.analysis.exports import CODE, rows_with_app
+from loanlab.analysis import factorial
 from loanlab.analysis.loan import descriptives
-from loanlab.analysis.loan.checks import check_play
 from loanlab.analysis.loan.estimates import beside_published, equivalence_bounds, estimate
-from loanlab.analysis.loan.exclusions import loan_reasons
-from loanlab.analysis.loan.studies import Study, find_studies
-from loanlab.analysis.loan.tidy import participants_table, rounds_table
-from loanlab.analysis.results import Options
+from loanlab.analysis.loan.studies import LoanPool
+from loanlab.analysis.loan.tidy import tidy_loans
+from loanlab.analysis.models import OUTCOMES
+from loanlab.analysis.reliability import describe_scales
+from loanlab.analysis.results import Options, Tidied
+from loanlab.core.questionnaire import Scale
+from loanlab.loan.rules import Rules
+
+
+class Analysis(NamedTuple):
+    """Every model and hypothesis of a study, for one choice of people."""
+
+    size: int
+    coefficients: pd.DataFrame
+    hypotheses: pd.DataFrame
+    omissions: list[str]
 
 
 @dataclass(frozen=True)
 class StudyResults:
-    study: Study
+    study: LoanPool
     assigned: pd.DataFrame
     """The study's rows of participants.csv, dropouts and exclusions among them."""
     people: pd.DataFrame
     """Those who are included."""
     coefficients: pd.DataFrame
-    without_exclusions: pd.DataFrame
+    hypotheses: pd.DataFrame
     omissions: list[str]
+    everyone: Analysis
+    """Of all who finished and did not withdraw."""
+    unflagged: Analysis
+    """Of those included who showed no sign of being a program."""
     descriptives: pd.DataFrame
     demographics: pd.DataFrame
+    cell_means: pd.DataFrame
+    scales: pd.DataFrame
+
+    @property
+    def max_rounds(self) -> int:
+        return max(Rules.from_config(cell).max_rounds for cell in self.study.design.cell_configs)
+
+    @property
+    def without_exclusions(self) -> pd.DataFrame:
+        return self.everyone.coefficients
+
+    @property
+    def paper_coefficients(self) -> pd.DataFrame:
+        return self.coefficients[self.coefficients["model"] != factorial.MODEL]
+
+    @property
+    def factorial_coefficients(self) -> pd.DataFrame:
+        return self.coefficients[self.coefficients["model"] == factorial.MODEL]
 
 
 @dataclass(frozen=True)
 class LoanResults:
-    screening: pd.DataFrame
-    participants: pd.DataFrame
-    rounds: pd.DataFrame
-    review: pd.DataFrame
+    tidied: Tidied[LoanPool]
     studies: list[StudyResults]
+
+    @property
+    def screening(self) -> pd.DataFrame:
+        return self.tidied.screening
+
+    @property
+    def participants(self) -> pd.DataFrame:
+        return self.tidied.participants
+
+    @property
+    def rounds(self) -> pd.DataFrame:
+        return self.tidied.trials
+
+    @property
+    def review(self) -> pd.DataFrame:
+        return self.tidied.review
 
 
 def loan_results(export: pd.DataFrame, options: Options | None = None) -> LoanResults:
     """Exclude, check, tidy and estimate, for the loan sessions in the result of `read_exports`."""
     options = options or Options()
-    equivalence_bounds(options.bounds)
-    export = rows_with_app(export, "loan_game")
-    options.progress(f"Checking {len(export):,} rows")
-    marks = review.read_marks(options.review, set(export[CODE])) if options.review else None
-    marked = [] if marks is None else review.marked_codes(marks)
-    reasons = [*shared_reasons(options.include_test_data), *options.reasons, *loan_reasons(marked)]
-    screening = screen(export, reasons)
-    export = withhold(export, screening)
-    check_play(export)
-    studies = find_studies(export)
-    participants = participants_table(export, screening, studies)
-    reviewable = participants["finished"]
-    if marks is not None:  # no mark is lost, even if this export is older than the sheet
-        reviewable = reviewable | participants["code"].isin(marks.index)
+    tidied = tidy_loans(export, options)
+    own = [outcome for study in tidied.pools for outcome in study.design.outcomes]
+    bounds = equivalence_bounds(options.bounds, dict.fromkeys([*OUTCOMES, *own]))
     options.progress("Estimating")
-    return LoanResults(
-        screening,
-        participants,
-        rounds_table(export, participants),
-        review.review_sheet(participants[reviewable & ~screening["withheld"]], marks),
-        [_study_results(study, participants.loc[study.members], options) for study in studies],
+    studies = [
+        _study_results(study, tidied.participants.loc[study.members], options.seed, bounds)
+        for study in tidied.pools
+    ]
+    return LoanResults(tidied, studies)
+
+
+def scales_of(study: LoanPool) -> list[Scale]:
+    return [*study.design.experiment.scales, *study.design.scales]
+
+
+def _factorial_outcomes(study: LoanPool) -> list[str]:
+    """Without further factors, the paper's models already cover the paper's outcomes."""
+    return [name for name in study.design.outcomes if study.is_factorial or name not in OUTCOMES]
+
+
+def _study_results(
+    study: LoanPool, assigned: pd.DataFrame, seed: int, bounds: Mapping[str, float]
+) -> StudyResults:
+    people = assigned[assigned["included"]]
+    main = _analyze(study, people, seed, bounds)
+    everyone, unflagged = (
+        main if len(others) == len(people) else _analyze(study, others, seed, bounds)
+        for others in (assigned[assigned["finished"]], people[~people["flagged"].astype(bool)])
+    )
+    return StudyResults(
+        study=study,
+        assigned=assigned,
+        people=people,
+        coefficients=beside_published(main.coefficients, study.counterpart),
+        hypotheses=main.hypotheses,
+        omissions=main.omissions,
+        everyone=everyone,
+        unflagged=unflagged,
+        descriptives=descriptives.describe(people),
+        demographics=descriptives.demographics(people),
+        cell_means=factorial.describe_cells(study.design, people, _factorial_outcomes(study)),
+        scales=describe_scales(people, scales_of(study)),
     )
 
 
-def _study_results(study: Study, assigned: pd.DataFrame, options: Options) -> StudyResults:
-    people, finished = assigned[assigned["included"]], assigned[assigned["finished"]]
-    main = everyone = estimate(people, options.seed, options.bounds)
-    if len(finished) > len(people):
-        everyone = estimate(finished, options.seed, options.bounds)
-    return StudyResults(
-        study,
-        assigned,
-        people,
-        beside_published(main.coefficients, study.counterpart),
-        everyone.coefficients,
-        main.omissions,
-        descriptives.describe(people),
-        descriptives.demographics(people),
+def _analyze(
+    study: LoanPool, people: pd.DataFrame, seed: int, bounds: Mapping[str, float]
+) -> Analysis:
+    paper = estimate(people, seed, {outcome: bounds[outcome] for outcome in OUTCOMES})
+    own = factorial.estimate_factorial(study.design, people, _factorial_outcomes(study), bounds)
+    tables = [found.coefficients for found in (paper, own) if len(found.coefficients)]
+    return Analysis(
+        len(people),
+        pd.concat(tables, ignore_index=True) if tables else paper.coefficients,
+        factorial.judge_hypotheses(study.design, people),
+        [*paper.omissions, *own.omissions],
     )

@@ -1,33 +1,27 @@
 """The tables of one loan study, laid out for the report and for LaTeX."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
+from loanlab.analysis.factorial_report import STAR, starred
 from loanlab.analysis.least_squares import RESAMPLES
 from loanlab.analysis.loan import descriptives
 from loanlab.analysis.loan.figures import STANDINGS
 from loanlab.analysis.models import MODEL_NAMES, OUTCOMES, TERMS
+from loanlab.core.design import Design
 from loanlab.loan.procedure import GROUPS
-from loanlab.reporting import Table
+from loanlab.reporting import Table, number, span
 
+_MAIN_EFFECT = r"fair_ai|advantaged|disadvantaged|[^:]+\]"
 _VERDICTS = {
     (True, False): "Reliable effect",
     (True, True): "Reliable, but small",
     (False, True): "Equivalent to zero",
     (False, False): "Inconclusive",
 }
-_STAR = "* The 95% interval leaves out zero."
-
-
-def number(value: Any, spec: str = "z.2f") -> str:
-    return "–" if pd.isna(value) else format(value, spec).replace("-", "−")
-
-
-def span(low: Any, high: Any) -> str:
-    """An end that rounds to zero keeps its sign, which decides whether an effect is reliable."""
-    return "–" if pd.isna(low) else f"[{number(low, '.2f')}, {number(high, '.2f')}]"
 
 
 def regressions(coefficients: pd.DataFrame, study: str) -> Table:
@@ -38,9 +32,7 @@ def regressions(coefficients: pd.DataFrame, study: str) -> Table:
     for place, (_, model) in enumerate(models, start=1):
         rows = {row["term"]: row for row in model.to_dict("records")}
         table[f"{OUTCOMES[model['outcome'].iloc[0]]} ({place})"] = [
-            line
-            for term in terms
-            for line in (_two_lines(rows[term]) if term in rows else ("", ""))
+            line for term in terms for line in (starred(rows[term]) if term in rows else ("", ""))
         ]
     caption = f"Regression models: {study}"
     return _right_aligned(pd.DataFrame(table), caption, _method(coefficients), labels=1)
@@ -51,7 +43,7 @@ def one_model(coefficients: pd.DataFrame, model: str) -> Table:
     rows = coefficients[coefficients["model"] == model]
     columns: dict[str, dict[str, str]] = defaultdict(dict)
     for row in rows.to_dict("records"):
-        columns[OUTCOMES[row["outcome"]]][TERMS[row["term"]]] = " ".join(_two_lines(row))
+        columns[OUTCOMES[row["outcome"]]][TERMS[row["term"]]] = " ".join(starred(row))
     frame = pd.DataFrame(columns).rename_axis("Term").reset_index()
     return _right_aligned(frame, f"Models with {MODEL_NAMES[model]}", _method(rows), labels=1)
 
@@ -76,19 +68,20 @@ def equivalence(coefficients: pd.DataFrame, study: str) -> Table:
     return Table(pd.DataFrame(rows), f"Equivalence tests: {study}", right, note)
 
 
-def robustness(main: pd.DataFrame, everyone: pd.DataFrame, study: str) -> Table:
-    """The treatment effects with and without the exclusions."""
-    samples = {"With exclusions": main, "Without exclusions": everyone}
+def effects_by_sample(design: Design, samples: Mapping[str, pd.DataFrame], caption: str) -> Table:
+    """The paper's treatment effects and any further main effects, with a column for each sample."""
     columns = {
-        f"{title} (N = {table['n'].iloc[0]:,})": {
-            tuple(_names(row).values()): " ".join(_two_lines(row)) for row in effects(table)
+        title: {
+            f"{design.outcomes[row['outcome']].title}, {TERMS.get(row['term'], row['term'])}": (
+                " ".join(starred(row))
+            )
+            for row in table[table["term"].str.fullmatch(_MAIN_EFFECT)].to_dict("records")
         }
         for title, table in samples.items()
-        if len(table)
     }
-    frame = pd.DataFrame(columns).rename_axis(["Outcome", "Term"]).reset_index()
-    note = f"Without exclusions means everyone who finished and did not withdraw. {_STAR}"
-    return _right_aligned(frame, f"With and without exclusions: {study}", note, labels=2)
+    return _right_aligned(
+        pd.DataFrame(columns).reset_index(names="Effect"), caption, STAR, labels=1
+    )
 
 
 def outcomes(described: pd.DataFrame, study: str) -> Table:
@@ -126,24 +119,12 @@ def demographics(counts: pd.DataFrame, study: str) -> Table:
     return Table(frame, f"Demographics: {study}", {"Share": ".0%"})
 
 
-def reliability(people: pd.DataFrame, study: str) -> Table:
-    headers = ["Scale", "Items", "Mean", "SD", "Cronbach's alpha"]
-    frame = descriptives.reliability(people).set_axis(headers, axis=1)
-    return Table(frame, f"Scales: {study}", note="Negative items are reversed before summing.")
-
-
 def attrition(assigned: pd.DataFrame, study: str) -> Table:
     fates = descriptives.attrition(assigned)
     frame = fates.rename(index=STANDINGS).rename_axis("arm").reset_index()
     frame.columns = frame.columns.str.replace("_", " ").str.capitalize()
     frame["Dropout"] = (frame["Left in game"] + frame["Left later"]) / frame["Assigned"]
-    p = descriptives.dropout_p_value(fates)
-    test = (
-        "There are too few dropouts to test whether the arms differ."
-        if p is None
-        else f"Pearson's chi-squared test of equal dropout: p = {p:.2g}."
-    )
-    note = f"{test} Those who withdrew their data are in no arm."
+    note = "Those who withdrew their data are in no arm."
     return Table(frame, f"Dropout by arm: {study}", {"Dropout": ".1%"}, note)
 
 
@@ -155,16 +136,12 @@ def effects(coefficients: pd.DataFrame) -> list[dict[Any, Any]]:
 def _method(coefficients: pd.DataFrame) -> str:
     return (
         f"N = {coefficients['n'].iloc[0]:,}. Least squares, with 95% percentile intervals from "
-        f"{RESAMPLES:,} resamples of participants. {_STAR}"
+        f"{RESAMPLES:,} resamples of participants. {STAR}"
     )
 
 
 def _names(row: dict[Any, Any]) -> dict[str, str]:
     return {"Outcome": OUTCOMES[row["outcome"]], "Term": TERMS[row["term"]]}
-
-
-def _two_lines(row: dict[Any, Any]) -> tuple[str, str]:
-    return number(row["estimate"]) + "*" * row["reliable"], span(row["ci_low"], row["ci_high"])
 
 
 def _right_aligned(frame: pd.DataFrame, caption: str, note: str, labels: int) -> Table:

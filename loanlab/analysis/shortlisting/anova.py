@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy  # which loads scipy.stats, a slow import, only once it is used
 
+from loanlab.analysis.coefficients import means_by
 from loanlab.analysis.least_squares import Floats
 
 
@@ -17,18 +18,15 @@ class FTest(NamedTuple):
 
 
 def group_means(values: "pd.Series[float]", groups: "pd.Series[str]") -> pd.DataFrame:
-    """By group: count, mean, sd and a 95% t interval that takes the values as independent."""
-    own = values.groupby(groups, observed=True)
-    table = pd.DataFrame({"count": own.count(), "mean": own.mean(), "sd": own.std()})
-    margin = special.stdtrit(table["count"] - 1, 0.975) * table["sd"] / np.sqrt(table["count"])
-    return table.assign(ci_low=table["mean"] - margin, ci_high=table["mean"] + margin)
+    return means_by(values, groups).rename(columns={"n": "count"})
 
 
 def one_way(means: pd.DataFrame) -> FTest:
     """The one-way ANOVA of the groups in a result of `group_means`."""
     grand_mean = np.average(means["mean"], weights=means["count"])
     between = (means["count"] * (means["mean"] - grand_mean) ** 2).sum() / (len(means) - 1)
-    within, df = _pooled_variance(means)
+    df = int((means["count"] - 1).sum())
+    within = ((means["count"] - 1) * means["sd"] ** 2).sum() / df
     return _f_test(between, within, len(means) - 1, df)
 
 
@@ -43,63 +41,27 @@ def repeated_measures(cells: Floats) -> FTest:
     return _f_test(people * (own.mean(axis=0) ** 2).sum(), spread, df, df * (people - 1))
 
 
-def tukey(means: pd.DataFrame) -> pd.DataFrame:
-    """Each pair of groups in a result of `group_means`: the second's mean minus the first's."""
-    first, second = np.triu_indices(len(means), 1)
-    mean, count = means["mean"].to_numpy(), means["count"].to_numpy()
-    variance, df = _pooled_variance(means)
-    difference = mean[second] - mean[first]
-    error = np.sqrt(variance / 2 * (1 / count[first] + 1 / count[second]))
-    margin = _critical_range(len(means), df) * error
-    with np.errstate(divide="ignore", invalid="ignore"):
-        ranges = np.abs(difference) / error
+def tukey(values: "pd.Series[float]", groups: "pd.Series[str]") -> pd.DataFrame:
+    """Each pair of groups: the second's mean minus the first's."""
+    samples = {str(name): own for name, own in values.groupby(groups, observed=True)}
+    first, second = np.triu_indices(len(samples), 1)
+    with np.errstate(divide="ignore", invalid="ignore"):  # if everyone answers alike
+        test = scipy.stats.tukey_hsd(*samples.values())
+        low, high = test.confidence_interval()
+    names = np.array(list(samples))
     return pd.DataFrame(
         {
-            "group1": means.index[first],
-            "group2": means.index[second],
-            "difference": difference,
-            "ci_low": difference - margin,
-            "ci_high": difference + margin,
-            "p": studentized_range_tail(ranges, len(means), df),
+            "group1": names[first],
+            "group2": names[second],
+            "difference": test.statistic[second, first],
+            "ci_low": low[second, first],
+            "ci_high": high[second, first],
+            "p": test.pvalue[second, first],
         }
     )
-
-
-def studentized_range_tail(q: Floats, groups: int, df: int) -> Floats:
-    """P(range of `groups` normal draws > q s), where df s² is chi-squared with `df` degrees.
-
-    With z as the largest draw, the range exceeds w unless all others lie within w of z. That is
-    integrated over z and log s on even grids, which for such smooth integrands is exact to 1e-9.
-    scipy gives the same, but integrates afresh for every q, and takes seconds over 55 pairs.
-    """
-    lowest, highest = np.log(special.chdtri(df, [1 - 1e-13, 1e-13]) / df) / 2
-    log_s = np.arange(lowest, highest, min(0.05, 0.3 / np.sqrt(df)))
-    weights = np.exp(df * (log_s - np.expm1(2 * log_s) / 2))
-    step = 0.2
-    z = np.arange(-8, 10, step)
-    below = special.ndtr(z)
-    within = below - special.ndtr(z - np.multiply.outer(q, np.exp(log_s))[..., None])
-    largest = groups * step * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
-    exceeds = (below ** (groups - 1) - within ** (groups - 1)) @ largest
-    return np.asarray(np.clip(exceeds @ weights / weights.sum(), 0, 1))
-
-
-def _critical_range(groups: int, df: int) -> float:
-    """The studentized range that 5% exceed, by bisection."""
-    low, high = 0.0, 100.0
-    while high - low > 1e-9:
-        middle = (low + high) / 2
-        too_low = studentized_range_tail(np.array(middle), groups, df) > 0.05
-        low, high = (middle, high) if too_low else (low, middle)
-    return high
-
-
-def _pooled_variance(means: pd.DataFrame) -> tuple[float, int]:
-    df = int((means["count"] - 1).sum())
-    return ((means["count"] - 1) * means["sd"] ** 2).sum() / df, df
 
 
 def _f_test(effect: float, error: float, df1: float, df2: float) -> FTest:
     with np.errstate(divide="ignore", invalid="ignore"):
         f = float(np.divide(effect, error))
-    return FTest(df1, df2, f, float(special.fdtrc(df1, df2, f)))
+    return FTest(df1, df2, f, float(scipy.special.fdtrc(df1, df2, f)))

@@ -34,7 +34,7 @@ HEADERS = {
 
 
 @dataclass(frozen=True)
-class Estimates:
+class RatingEstimates:
     tables: dict[str, pd.DataFrame]
     """With the names and columns of HEADERS."""
     knot: float
@@ -44,11 +44,10 @@ class Estimates:
     cautions: list[str]
 
 
-def estimate(ratings: pd.DataFrame, bands: Sequence[Band] = BANDS) -> Estimates:
+def estimate(ratings: pd.DataFrame, bands: Sequence[Band] = BANDS) -> RatingEstimates:
     """`ratings` has the rows of `ratings_table` for those who are analyzed."""
     ratings = ratings.sort_values(["code", "parity_difference"])
     levels = sorted(ratings["parity_difference"].unique())
-    knot = (levels[0] + levels[-1]) / 2
     for factor, names in _groups(levels, bands).items():
         kind = pd.CategoricalDtype(list(dict.fromkeys(filter(None, names.values()))))
         ratings[factor] = ratings["parity_difference"].map(names).astype(kind)
@@ -58,18 +57,31 @@ def estimate(ratings: pd.DataFrame, bands: Sequence[Band] = BANDS) -> Estimates:
         for factor in FACTORS:
             for name, table in _compare(ratings, outcome, factor):
                 found[name].append(table.assign(outcome=outcome, factor=factor))
-        for scale in SCALES:
-            for effect, slope in _slopes(ratings, outcome, scale, knot):
-                if slope:
-                    row = pd.DataFrame([slope])
-                    found["slopes"].append(row.assign(outcome=outcome, scale=scale, effect=effect))
+    found["slopes"].append(slopes_table(ratings))
     tables = {
         name: pd.concat(found[name] or [pd.DataFrame()], ignore_index=True).reindex(columns=header)
         for name, header in HEADERS.items()
     }
     both = _by_person(ratings, "fairness_normalized", "trust_normalized")
     correlation = within_correlation(*both) if len(both[0]) > 1 else np.nan
-    return Estimates(tables, knot, correlation, list(_cautions(ratings)))
+    return RatingEstimates(tables, _knot(ratings), correlation, list(_cautions(ratings)))
+
+
+def slopes_table(ratings: pd.DataFrame) -> pd.DataFrame:
+    """The rows of slopes.csv: those that these ratings, which may be none, can tell."""
+    ratings = ratings.sort_values(["code", "parity_difference"])
+    rows = [
+        {"outcome": outcome, "scale": scale, "effect": effect} | slope._asdict()
+        for outcome in (OUTCOMES if len(ratings) else ())
+        for scale in SCALES
+        for effect, slope in _slopes(ratings, outcome, scale, _knot(ratings))
+        if slope
+    ]
+    return pd.DataFrame(rows, columns=HEADERS["slopes"])
+
+
+def _knot(ratings: pd.DataFrame) -> float:
+    return float(ratings["parity_difference"].min() + ratings["parity_difference"].max()) / 2
 
 
 def _groups(levels: list[float], bands: Sequence[Band]) -> dict[str, dict[float, str | None]]:
@@ -94,7 +106,7 @@ def _compare(
     cells = rows.groupby(["code", factor], observed=True)[value].mean().unstack()
     if min(cells.shape) > 1:
         yield "anova", pd.DataFrame([anova.one_way(means)])
-        yield "tukey", anova.tukey(means)
+        yield "tukey", anova.tukey(rows[value], rows[factor])
         yield "repeated_anova", pd.DataFrame([anova.repeated_measures(cells.to_numpy())])
 
 

@@ -4,46 +4,42 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from loanlab.analysis.exclusions import Reason, played_before, screen, shared_reasons, withhold
-from loanlab.analysis.exports import cells, rows_with_app
-from loanlab.analysis.flow import flow_chart
-from loanlab.analysis.people import own_fields, people_table
-from loanlab.analysis.results import Exhibits, Findings, Options
-from loanlab.analysis.shortlisting.estimates import HEADERS, Estimates, estimate
+from loanlab.analysis.flagged import signs_blocks
+from loanlab.analysis.flow import batches_table, flow_chart
+from loanlab.analysis.pools import Pool
+from loanlab.analysis.reliability import describe_scales, scales_table
+from loanlab.analysis.result_columns import by_study
+from loanlab.analysis.results import Exhibits, Findings, Options, Tidied
+from loanlab.analysis.shortlisting import report
+from loanlab.analysis.shortlisting.estimates import HEADERS, RatingEstimates, estimate, slopes_table
 from loanlab.analysis.shortlisting.glossary import GLOSSARY
-from loanlab.analysis.shortlisting.report import METHODS, study_section
-from loanlab.analysis.shortlisting.tidy import (
-    OUTCOMES,
-    ROUNDS,
-    each_round,
-    ratings_table,
-    study_names,
-)
-from loanlab.core.columns import player_column
-from loanlab.reporting import Note, Section
-from loanlab.shortlisting.tasks import ATTENTION_ANSWER, ATTENTION_CHECK, GENDERS
+from loanlab.analysis.shortlisting.tidy import tidy_shortlisting
+from loanlab.core.columns import merged
+from loanlab.reporting import Block, Note, Section
+from loanlab.shortlisting.tasks import GENDERS
 
 PUBLIC = ("participants", "ratings", "anova", "repeated_anova", "slopes")
-REASONS = (
-    Reason(
-        "attention_check",
-        "Failed the attention check",
-        lambda rows: ~each_round(rows, ATTENTION_CHECK.name).isin([ATTENTION_ANSWER]).any(axis=1),
-    ),
-    played_before(player_column("shortlisting", "fairness", ROUNDS[0])),
-)
-_ONLY_IN_LOANS = [
-    "treatment", "applicant_group", "improvement_scheme", "outside_groups", "assignment_position",
-    "start_level", "history_years", "home", "business",
-]  # fmt: skip
 
 
 @dataclass(frozen=True)
 class ShortlistingResults:
-    screening: pd.DataFrame
-    participants: pd.DataFrame
-    ratings: pd.DataFrame
-    studies: dict[str, Estimates]
+    tidied: Tidied[Pool]
+    studies: dict[str, RatingEstimates]
+    slopes_without_flagged: dict[str, pd.DataFrame]
+    scales: dict[str, pd.DataFrame]
+    """The researcher's own."""
+
+    @property
+    def screening(self) -> pd.DataFrame:
+        return self.tidied.screening
+
+    @property
+    def participants(self) -> pd.DataFrame:
+        return self.tidied.participants
+
+    @property
+    def ratings(self) -> pd.DataFrame:
+        return self.tidied.trials
 
 
 def shortlisting_results(
@@ -51,62 +47,87 @@ def shortlisting_results(
 ) -> ShortlistingResults:
     """Exclude, check, tidy and estimate, for these sessions in the result of `read_exports`."""
     options = options or Options()
-    export = rows_with_app(export, "shortlisting")
-    options.progress(f"Checking {len(export):,} rows of the shortlisting experiment")
-    reasons = [*shared_reasons(options.include_test_data), *options.reasons, *REASONS]
-    screening = screen(export, reasons)
-    export = withhold(export, screening)
-    ratings = ratings_table(export)
-    people = _participants_table(export, screening, ratings)
-    ratings = people[["code", "study", "included"]].merge(ratings, on="code")
-    studies = {
-        str(name): estimate(rows, options.bands)
-        for name, rows in ratings[ratings["included"]].groupby("study", sort=False)
-    }
-    return ShortlistingResults(screening, people, ratings, studies)
+    tidied = tidy_shortlisting(export, options)
+    studies, without_flagged, scales = {}, {}, {}
+    for pool in tidied.pools:
+        if len(people := _analyzed(tidied, pool)):
+            ratings = tidied.trials[tidied.trials["code"].isin(people["code"])]
+            flagged = ratings["code"].isin(people.loc[people["flagged"].astype(bool), "code"])
+            studies[pool.name] = estimate(ratings, options.bands)
+            without_flagged[pool.name] = slopes_table(ratings[~flagged])
+            scales[pool.name] = describe_scales(people, pool.design.scales)
+    return ShortlistingResults(tidied, studies, without_flagged, scales)
 
 
 def analyze_shortlisting(export: pd.DataFrame, options: Options, exhibits: Exhibits) -> Findings:
     results = shortlisting_results(export, options)
-    studies, people = results.studies, results.participants
-    analyzed = {name: people[people["included"] & (people["study"] == name)] for name in studies}
-    sizes = {name: len(rows) for name, rows in analyzed.items()}
+    tidied, studies = results.tidied, results.studies
+    pools = [pool for pool in tidied.pools if pool.name in studies]
+    sizes = {pool.name: len(_analyzed(tidied, pool)) for pool in pools}
     count = (
         f"Of {results.screening['reached'].astype(bool).sum():,} who arrived for the shortlisting "
         f"experiment, {sum(sizes.values()):,} are analyzed."
     )
-    apart = f"These have different tasks, so they are analyzed apart: {', '.join(studies)}."
+    names = ", ".join(studies)
+    apart = f"These are analyzed apart, as pilots or for their tasks or scales: {names}."
     notes = [apart] if len(studies) > 1 else []
 
+    found = [
+        Section(pool.name, [*map(Note, pool.cautions), *report.summary(studies[pool.name])])
+        for pool in pools
+    ]
     flow = flow_chart("shortlisting_flow", results.screening, sizes, exhibits)
-    sections = [Section("Who took part in shortlisting", [count, *map(Note, notes), flow])]
-    for name, found in studies.items():
-        options.progress(f"Drawing {name}")
-        sections.append(study_section(name, _design(analyzed[name]), found, exhibits))
+    who: list[Block] = [count, *map(Note, notes), flow, batches_table(tidied.batches)]
+    sections = [
+        Section("What the shortlisting experiment found", found or ["Nobody is analyzed."]),
+        Section("Who took part in shortlisting", who),
+    ]
+    cautions = []
+    for pool in pools:
+        options.progress(f"Drawing {pool.name}")
+        sections.append(_study_section(pool, results, exhibits))
+        remarks = [*pool.cautions, *studies[pool.name].cautions]
+        cautions += [f"{pool.name}: {remark}" for remark in remarks]
+    sections.append(report.methods_section(studies.values()))
+    glossary = merged(tidied.glossary, GLOSSARY)
+    messages = [count, *notes, *cautions]
+    return Findings(_tables(results), PUBLIC, glossary, sections, messages, tidied.pools)
 
-    tables = {"participants": people, "ratings": results.ratings}
+
+def _analyzed(tidied: Tidied[Pool], pool: Pool) -> pd.DataFrame:
+    members = tidied.participants.loc[pool.members]
+    return members[members["included"]]
+
+
+def _tables(results: ShortlistingResults) -> dict[str, pd.DataFrame]:
+    tables = {"participants": results.participants, "ratings": results.ratings}
     for table, header in HEADERS.items():
-        parts = {name: found.tables[table] for name, found in studies.items()}
-        stacked = pd.concat(parts or {"": pd.DataFrame(columns=header)}, names=["study"])
-        tables[table] = stacked.reset_index("study")
-    cautions = [f"{name}: {text}" for name, found in studies.items() for text in found.cautions]
-    return Findings(tables, PUBLIC, GLOSSARY, [*sections, METHODS], [count, *notes, *cautions])
+        parts = {name: found.tables[table] for name, found in results.studies.items()}
+        tables[table] = by_study(parts, header)
+    tables["slopes_without_flagged"] = by_study(results.slopes_without_flagged, HEADERS["slopes"])
+    if len(scales := by_study(results.scales)):
+        tables["scales"] = scales
+    return tables
 
 
-def _participants_table(
-    export: pd.DataFrame, screening: pd.DataFrame, ratings: pd.DataFrame
-) -> pd.DataFrame:
-    people = people_table(export, screening, ("consent", "debrief")).drop(columns=_ONLY_IN_LOANS)
-    people.insert(1, "study", study_names(export, ratings))
-    people["favored_gender"] = cells(export, "session.config.favored_gender")
-    own = ratings.groupby("code")
-    favored = own["favored"].first().where(own["favored"].nunique() == 1)
-    people["favored"] = people["code"].map(favored)
-    people["tasks_rated"] = people["code"].map(own.size()).astype("Int64")
-    for outcome in OUTCOMES:
-        varies = people["code"].map(own[outcome].nunique() > 1)
-        people[f"{outcome}_varies"] = varies.astype("boolean")
-    return pd.concat([people, own_fields(export, taken=GLOSSARY)], axis=1)
+def _study_section(pool: Pool, results: ShortlistingResults, exhibits: Exhibits) -> Section:
+    name, found, people = pool.name, results.studies[pool.name], _analyzed(results.tidied, pool)
+    parts = report.parts(name, found, exhibits)
+    if pool.design.scales:
+        table = scales_table(results.scales[name], pool.design.scales, name)
+        parts.append(Section("Your scales", [exhibits.table(f"{name}_scales", table)]))
+    signs = signs_blocks(people, name)
+    if people["flagged"].any():
+        unflagged = results.slopes_without_flagged[name]
+        if unflagged.empty:
+            signs.append("Without flagged people, too few are left to estimate a slope.")
+        else:
+            table = report.slopes_by_sample(found.tables["slopes"], unflagged, name)
+            signs.append(exhibits.table(f"{name}_flagged_people", table))
+    parts.append(Section("Signs of programs", signs))
+    return Section(
+        f"Fairness and trust: {name}", [_design(people), *map(Note, found.cautions), *parts]
+    )
 
 
 def _design(people: pd.DataFrame) -> str:

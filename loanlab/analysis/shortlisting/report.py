@@ -1,14 +1,15 @@
 """The report's section about one shortlisting study."""
 
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
 
 from loanlab.analysis.results import Exhibits
-from loanlab.analysis.shortlisting.estimates import EFFECTS, FACTORS, Estimates
+from loanlab.analysis.shortlisting.estimates import EFFECTS, FACTORS, RatingEstimates
 from loanlab.analysis.shortlisting.figures import draw_means
 from loanlab.analysis.shortlisting.tidy import OUTCOMES
-from loanlab.reporting import Block, Bullets, Note, Section, Table
+from loanlab.reporting import Block, Bullets, Section, Table, number, p_in_words, p_value, span
 
 _CAPTIONS = {
     "level": "Means at each level, with 95% intervals that take every rating as independent.",
@@ -19,41 +20,63 @@ _PUBLISHED = (
     "Zhou et al. report F(10, 429) = 29.872 and F(2, 117) = 104.725 for perceived fairness, "
     "and F(10, 429) = 11.550 and F(2, 117) = 48.272 for trust."
 )
-METHODS = Section(
-    "Methods of the shortlisting experiment",
-    [
-        Bullets(
-            [
-                "The questions, the normalization, the one-way ANOVAs and Tukey's HSD are those of "
-                "Zhou, Verma, Mittal and Chen (2021). The tasks and the bands are not theirs.",
-                "Trust is the mean of six items. Each outcome is then normalized within each "
-                "person, from 0 at their lowest rating to 1 at their highest.",
-                "Slopes are from least squares with an intercept for each person. For the parity "
-                "difference, the test equals a t test on each person's own slope.",
-                "H3 is tested with two straight lines that meet halfway along the range of levels. "
-                "It is supported if the nearer one falls, and more steeply (two-sided p < .05). "
-                "Ratings that reach the bottom of the scale give this shape too.",
-                "Only Tukey's tests are adjusted for multiple comparisons. Training tasks and "
-                "withdrawn answers are used nowhere.",
-            ]
-        )
-    ],
-)
+FEWEST_FOR_A_VERDICT = 10
+_LEVELS_ACROSS = 10  # as many columns as fit a printed page
+_TOO_FEW = "There is no table here: it takes two people whose ratings vary, at two levels or more."
 
 
-def study_section(name: str, design: str, found: Estimates, exhibits: Exhibits) -> Section:
-    parts = [
-        Section("The hypotheses", _hypotheses(found)),
-        Section("Means", _means(name, found, exhibits)),
-        Section("Analyses of variance", _anovas(name, found, exhibits)),
-        Section("Slopes within people", _slopes(name, found, exhibits)),
-        Section("Pairs of levels and of bands", _pairs(name, found, exhibits)),
-    ]
-    filled = [part for part in parts if part.blocks]
-    return Section(f"Fairness and trust: {name}", [design, *map(Note, found.cautions), *filled])
+def methods_section(studies: Collection[RatingEstimates]) -> Section:
+    """Of what was run."""
+    slopes = {effect for found in studies for effect in found.tables["slopes"]["effect"]}
+    points = {
+        "The questions and the normalization are those of Zhou, Verma, Mittal and Chen (2021). "
+        "The tasks and the bands are not theirs.": True,
+        "Trust is the mean of six items. Each outcome is then normalized within each "
+        "person, from 0 at their lowest rating to 1 at their highest.": bool(studies),
+        "The one-way ANOVAs and Tukey's HSD are the paper's. Only Tukey's tests are adjusted for "
+        "multiple comparisons.": any(len(found.tables["anova"]) for found in studies),
+        "Slopes are from least squares with an intercept for each person. For the parity "
+        "difference, the test equals a t test on each person's own slope.": bool(slopes),
+        "H3 is tested with two straight lines that meet halfway along the range of levels. "
+        "It is supported if the nearer one falls, and more steeply (two-sided p < .05). "
+        "Ratings that reach the bottom of the scale give this shape too.": "near_minus_far"
+        in slopes,
+        "Training tasks and withdrawn answers are used nowhere.": True,
+    }
+    applied = [point for point, applies in points.items() if applies]
+    return Section("Methods of the shortlisting experiment", [Bullets(applied)])
 
 
-def _hypotheses(found: Estimates) -> list[Block]:
+def summary(found: RatingEstimates) -> list[Block]:
+    """The paper's hypotheses, for the top of the report."""
+    return _hypotheses(found) or ["No hypothesis is tested: too few people's ratings vary."]
+
+
+def parts(name: str, found: RatingEstimates, exhibits: Exhibits) -> list[Section]:
+    blocks = {
+        "Means": _means(name, found, exhibits) or ["There are no means: nobody's ratings vary."],
+        "Analyses of variance": _anovas(name, found, exhibits),
+        "Slopes within people": _slopes(name, found, exhibits),
+        "Pairs of levels and of bands": _pairs(name, found, exhibits),
+    }
+    return [Section(title, own or [_TOO_FEW]) for title, own in blocks.items()]
+
+
+def slopes_by_sample(everyone: pd.DataFrame, unflagged: pd.DataFrame, name: str) -> Table:
+    """The slopes of normalized ratings, with a column for each result of `slopes_table`."""
+    samples = {"With flagged people": everyone, "Without flagged people": unflagged}
+    columns = {
+        title: {
+            f"{OUTCOMES[row['outcome']]}: {EFFECTS[row['effect']].lower()}": _quoted(row)
+            for row in slopes[slopes["scale"] == "normalized"].to_dict("records")
+        }
+        for title, slopes in samples.items()
+    }
+    frame = pd.DataFrame(columns).reset_index(names="Effect")
+    return Table(frame, f"With and without flagged people: {name}")
+
+
+def _hypotheses(found: RatingEstimates) -> list[Block]:
     slopes = {
         (row["outcome"], row["effect"]): row
         for row in found.tables["slopes"].to_dict("records")
@@ -64,18 +87,21 @@ def _hypotheses(found: Estimates) -> list[Block]:
         row = slopes[outcome, effect]
         return bool(row["p"] < 0.05 and row["estimate"] < 0)
 
-    def verdict(holds: bool) -> str:
+    def verdict(outcome: str, holds: bool) -> str:
+        if (people := slopes[outcome, "slope"]["n"]) < FEWEST_FOR_A_VERDICT:
+            return f"not judged, which takes {FEWEST_FOR_A_VERDICT} people and has {people}"
         return "supported" if holds else "not supported"
 
     points = [
         f"{hypothesis}, that {OUTCOMES[outcome].lower()} falls as the gap widens, is "
-        f"{verdict(falls(outcome, 'slope'))}. The slope is {_quoted(slopes[outcome, 'slope'])}."
+        f"{verdict(outcome, falls(outcome, 'slope'))}. "
+        f"The slope is {_quoted(slopes[outcome, 'slope'])}."
         for hypothesis, outcome in (("H1", "fairness"), ("H2", "trust"))
         if (outcome, "slope") in slopes
     ]
     points += [
         f"H3, that {title.lower()} falls more steeply near fairness, is "
-        f"{verdict(falls(outcome, 'near_minus_far') and falls(outcome, 'slope_near'))}. "
+        f"{verdict(outcome, falls(outcome, 'near_minus_far') and falls(outcome, 'slope_near'))}. "
         f"The slope below {found.knot:g}, minus the slope above it, is {_quoted(bend)}."
         for outcome, title in OUTCOMES.items()
         if (bend := slopes.get((outcome, "near_minus_far")))
@@ -83,13 +109,16 @@ def _hypotheses(found: Estimates) -> list[Block]:
     if relation := slopes.get(("trust", "on_fairness")):
         points.append(
             f"Within people, perceived fairness and trust correlate at "
-            f"{_number(found.correlation)}. The slope of trust on fairness is {_quoted(relation)}."
+            f"{number(found.correlation)}. The slope of trust on fairness is {_quoted(relation)}."
         )
-    lead = "These tests respect the repeated measures. They are of normalized ratings."
+    lead = (
+        "These tests are of ratings normalized within each person, from 0 at their lowest to 1 at "
+        "their highest. A slope is the change from equal shortlisting rates to a gap of 1."
+    )
     return [lead, Bullets(points)] if points else []
 
 
-def _means(name: str, found: Estimates, exhibits: Exhibits) -> list[Block]:
+def _means(name: str, found: RatingEstimates, exhibits: Exhibits) -> list[Block]:
     blocks: list[Block] = []
     for factor, means in found.tables["means"].groupby("factor", sort=False):
         alt = " ".join(
@@ -101,7 +130,7 @@ def _means(name: str, found: Estimates, exhibits: Exhibits) -> list[Block]:
     return blocks
 
 
-def _anovas(name: str, found: Estimates, exhibits: Exhibits) -> list[Block]:
+def _anovas(name: str, found: RatingEstimates, exhibits: Exhibits) -> list[Block]:
     paper, repeated = found.tables["anova"], found.tables["repeated_anova"]
     if paper.empty:
         return []
@@ -109,18 +138,19 @@ def _anovas(name: str, found: Estimates, exhibits: Exhibits) -> list[Block]:
         {
             "Outcome": paper["outcome"].map(OUTCOMES),
             "Over": paper["factor"].map(FACTORS),
-            "As in the paper": [_f(row, ".0f") for row in paper.to_dict("records")],
+            "One-way": [_f(row, ".0f") for row in paper.to_dict("records")],
             "Repeated measures": [_f(row, ".1f") for row in repeated.to_dict("records")],
         }
     )
     note = (
-        "The paper's one-way ANOVA takes one person's ratings as independent. The repeated-"
+        "All values in the table are this study's. The one-way ANOVA, which is the paper's test, "
+        "takes one person's ratings as independent. The repeated-"
         f"measures ANOVA does not, and has the Greenhouse–Geisser correction. {_PUBLISHED}"
     )
     return [exhibits.table(f"{name}_anova", Table(frame, f"ANOVA: {name}", note=note))]
 
 
-def _slopes(name: str, found: Estimates, exhibits: Exhibits) -> list[Block]:
+def _slopes(name: str, found: RatingEstimates, exhibits: Exhibits) -> list[Block]:
     notes = {
         "normalized": "The parity difference runs from 0 to 1. Near and far from fairness are "
         f"below and above {found.knot:g}. Intervals are from the jackknife over people.",
@@ -142,18 +172,23 @@ def _slopes(name: str, found: Estimates, exhibits: Exhibits) -> list[Block]:
     return blocks
 
 
-def _pairs(name: str, found: Estimates, exhibits: Exhibits) -> list[Block]:
+def _pairs(name: str, found: RatingEstimates, exhibits: Exhibits) -> list[Block]:
     pairs = found.tables["tukey"]
     blocks: list[Block] = []
     for outcome, rows in pairs[pairs["factor"] == "level"].groupby("outcome", sort=False):
-        grid = rows.assign(p=rows["p"].map(_p)).pivot(index="group2", columns="group1", values="p")
-        grid = grid.reindex(index=rows["group2"].unique(), columns=rows["group1"].unique())
-        table = Table(
-            grid.fillna("").reset_index(names="Level"),
-            f"{OUTCOMES[str(outcome)]}, Tukey's p for each pair of levels: {name}",
-            dict.fromkeys(grid.columns, ""),
+        grid = rows.assign(p=rows["p"].map(p_value)).pivot(
+            index="group2", columns="group1", values="p"
         )
-        blocks.append(exhibits.table(f"{name}_tukey_{outcome}", table))
+        grid = grid.reindex(index=rows["group2"].unique(), columns=rows["group1"].unique())
+        for part, start in enumerate(range(0, len(grid.columns), _LEVELS_ACROSS), start=1):
+            shown = grid.iloc[start:, start : start + _LEVELS_ACROSS]
+            file, continued = (f"_{part}", ", continued") if start else ("", "")
+            table = Table(
+                shown.fillna("").reset_index(names="Level"),
+                f"{OUTCOMES[str(outcome)]}, Tukey's p for each pair of levels{continued}: {name}",
+                dict.fromkeys(shown.columns, ""),
+            )
+            blocks.append(exhibits.table(f"{name}_tukey_{outcome}{file}", table))
     rows = pairs[pairs["factor"] == "band"]
     if len(rows):
         frame = pd.DataFrame(
@@ -170,31 +205,15 @@ def _pairs(name: str, found: Estimates, exhibits: Exhibits) -> list[Block]:
 
 
 def _evidence(rows: pd.DataFrame) -> dict[str, Any]:
-    spans = [_span(row) for row in rows.to_dict("records")]
-    return {"95% interval": spans, "p": rows["p"].map(_p)}
-
-
-def _number(value: float) -> str:
-    return f"{value:z.2f}".replace("-", "−")
-
-
-def _span(row: dict[Any, Any]) -> str:
-    return f"[{_number(row['ci_low'])}, {_number(row['ci_high'])}]"
-
-
-def _p(p: float) -> str:
-    if pd.isna(p):
-        return "–"
-    return "<.001" if p < 0.001 else f"{p:.3f}".removeprefix("0")
-
-
-def _p_in_words(p: float) -> str:
-    return "p < .001" if p < 0.001 else f"p = {_p(p)}"
+    spans = [span(row["ci_low"], row["ci_high"]) for row in rows.to_dict("records")]
+    return {"95% interval": spans, "p": rows["p"].map(p_value)}
 
 
 def _quoted(row: dict[Any, Any]) -> str:
-    return f"{_number(row['estimate'])} {_span(row)}, {_p_in_words(row['p'])}"
+    return (
+        f"{number(row['estimate'])} {span(row['ci_low'], row['ci_high'])}, {p_in_words(row['p'])}"
+    )
 
 
 def _f(row: dict[Any, Any], spec: str) -> str:
-    return f"F({row['df1']:{spec}}, {row['df2']:{spec}}) = {row['f']:.2f}, {_p_in_words(row['p'])}"
+    return f"F({row['df1']:{spec}}, {row['df2']:{spec}}) = {row['f']:.2f}, {p_in_words(row['p'])}"

@@ -1,0 +1,110 @@
+"""Whether some conditions lost more people than others, and what that could do to the effects."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import scipy  # which loads scipy.stats, a slow import, only once it is used
+
+from loanlab.analysis.models import ALPHA, holm, numbers
+from loanlab.analysis.sentences import capitalized
+from loanlab.core.outcomes import Outcome
+from loanlab.reporting import Table, number, p_in_words, p_value, span
+
+
+@dataclass(frozen=True)
+class Sides:
+    """Two sets of rows of participants.csv whose outcomes are compared, dropouts included."""
+
+    term: str
+    who: str
+    whom: str
+    first: pd.DataFrame
+    second: pd.DataFrame
+
+    @property
+    def counts(self) -> list[tuple[int, int]]:
+        """For each side, how many left and how many finished."""
+        finished = [side["finished"].astype(bool) for side in (self.first, self.second)]
+        return [(int((~side).sum()), int(side.sum())) for side in finished]
+
+    @property
+    def losses(self) -> list[str]:
+        return [f"{left:,} of {left + stayed:,}" for left, stayed in self.counts]
+
+    @property
+    def p(self) -> float:
+        """Fisher's exact test, two-sided."""
+        if not any(left for left, _ in self.counts):
+            return 1.0
+        return float(scipy.stats.fisher_exact(self.counts).pvalue)
+
+    def bounds(self, outcome: str, lowest: float, highest: float) -> tuple[float, float]:
+        """Manski's bounds on the difference in means: the dropouts could have scored anything."""
+
+        def mean(side: pd.DataFrame, filled: float) -> float:
+            values = numbers(side.loc[side["included"] | ~side["finished"], outcome])
+            return float(pd.Series(values).fillna(filled).mean())
+
+        return (
+            mean(self.first, lowest) - mean(self.second, highest),
+            mean(self.first, highest) - mean(self.second, lowest),
+        )
+
+
+def lopsided(comparisons: list[Sides]) -> list[Sides]:
+    """Those whose dropout differs, after Holm's correction."""
+    adjusted = holm(np.array([sides.p for sides in comparisons]))
+    return [sides for sides, p in zip(comparisons, adjusted, strict=True) if p < ALPHA]
+
+
+def warning(uneven: list[Sides]) -> str:
+    sides = min(uneven, key=lambda sides: sides.p)
+    first, second = sides.losses
+    return (
+        f"Dropout was lopsided: {first} people {sides.who} left, against {second} {sides.whom} "
+        f"(Fisher's exact {p_in_words(sides.p)}). Those who stayed may differ between conditions "
+        "for that reason alone, which can bias the effects."
+    )
+
+
+def tests_table(comparisons: list[Sides], study: str) -> Table:
+    rows = [
+        (capitalized(f"{sides.who}, against {sides.whom}"), *sides.losses, p_value(sides.p))
+        for sides in comparisons
+    ]
+    frame = pd.DataFrame(rows, columns=["People", "Left", "Against", "p"])
+    note = (
+        "Fisher's exact test, not corrected. Dropout is called lopsided if a p is below .05 "
+        "after Holm's correction."
+    )
+    return Table(
+        frame, f"Tests of equal dropout: {study}", dict.fromkeys(frame.columns[1:], ""), note
+    )
+
+
+def bounds_table(
+    uneven: list[Sides],
+    outcomes: Iterable[Outcome],
+    ranges: Mapping[str, tuple[float, float]],
+    study: str,
+) -> Table:
+    rows = []
+    for outcome in outcomes:
+        for sides in uneven:
+            low, high = sides.bounds(outcome.name, *ranges[outcome.name])
+            first, second = (
+                pd.Series(numbers(side.loc[side["included"], outcome.name])).mean()
+                for side in (sides.first, sides.second)
+            )
+            name = f"{outcome.title}, {sides.term}"
+            rows.append((name, number(first - second), span(low, high), low > 0 or high < 0))
+    frame = pd.DataFrame(rows, columns=["Effect", "As analyzed", "Bounds", "Keeps its sign"])
+    note = (
+        "Differences in means, without covariates or sampling error. The bounds give each dropout "
+        "the lowest or the highest value possible, unless theirs is known. For a field of your "
+        "own, these are the lowest and highest seen."
+    )
+    right = dict.fromkeys(frame.columns[1:3], "")
+    return Table(frame, f"What the dropouts could change: {study}", right, note)

@@ -1,0 +1,189 @@
+"""The report's tables and figure for a researcher's own design."""
+
+from collections.abc import Mapping
+from math import ceil
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from loanlab.analysis.results import Exhibits
+from loanlab.analysis.sentences import capitalized, verdict_in_words
+from loanlab.core.design import Design
+from loanlab.core.factors import cross
+from loanlab.core.hypotheses import read_hypotheses
+from loanlab.reporting import (
+    INK,
+    PALETTE,
+    Block,
+    Bullets,
+    Table,
+    legend_above,
+    new_figure,
+    number,
+    p_value,
+    span,
+    styled,
+)
+
+STAR = "* The 95% interval leaves out zero."
+MOST_CELLS_SHOWN = 48
+_MARKERS = "os^Dv"  # so that the levels can be told apart in grey print
+
+
+def verdicts(design: Design, hypotheses: pd.DataFrame) -> Bullets:
+    pairs = zip(read_hypotheses(design), hypotheses.to_dict("records"), strict=True)
+    return Bullets([verdict_in_words(h, design.outcomes[h.outcome], row) for h, row in pairs])
+
+
+def hypotheses_table(design: Design, hypotheses: pd.DataFrame, study: str) -> Table:
+    rows = [
+        {
+            "Hypothesis": f"{row['hypothesis']}: {design.outcomes[row['outcome']].title}, "
+            f"{row['term']}",
+            "Verdict": _verdict(row),
+            "Estimate": _with_interval(row),
+            "p": p_value(row["p"]),
+            "Holm's p": p_value(row["p_holm"]),
+        }
+        for row in hypotheses.to_dict("records")
+    ]
+    right = dict.fromkeys(["Estimate", "p", "Holm's p"], "")
+    note = (
+        "The 95% intervals are not corrected. Not supported does not mean that there is no effect."
+    )
+    return Table(pd.DataFrame(rows), f"Hypotheses: {study}", right, note)
+
+
+def hypotheses_by_sample(samples: Mapping[str, pd.DataFrame], caption: str) -> Table:
+    columns = {
+        title: {
+            row["hypothesis"]: f"{_verdict(row)}: {_with_interval(row)}".removesuffix(": –")
+            for row in table.to_dict("records")
+        }
+        for title, table in samples.items()
+    }
+    frame = pd.DataFrame(columns).reset_index(names="Hypothesis")
+    return Table(frame, caption)
+
+
+def starred(row: dict[Any, Any]) -> tuple[str, str]:
+    """A coefficient, and its interval."""
+    return number(row["estimate"]) + "*" * row["reliable"], span(row["ci_low"], row["ci_high"])
+
+
+def factorial_blocks(
+    design: Design, coefficients: pd.DataFrame, means: pd.DataFrame, name: str, exhibits: Exhibits
+) -> list[Block]:
+    """`coefficients` are the factorial model's, and `means` are from `describe_cells`."""
+    if len(design.cells) > MOST_CELLS_SHOWN:
+        return [
+            f"{len(design.cells)} cells are too many to show here. Their means are in "
+            "cell_means.csv, and any models are in coefficients.csv."
+        ]
+    blocks: list[Block] = []
+    if design.factors:
+        caption = "The mean of each outcome in each cell, with its 95% interval."
+        alt = "Points with intervals, in a panel for each outcome. The next table has the values."
+        blocks.append(exhibits.chart(f"{name}_cells", draw_cells(design, means), caption, alt))
+    blocks.append(exhibits.table(f"{name}_cells", _means_table(design, means, name)))
+    if len(coefficients):
+        table = _coefficients_table(design, coefficients, name)
+        blocks.append(exhibits.table(f"{name}_factorial", table))
+    return blocks
+
+
+@styled
+def draw_cells(design: Design, means: pd.DataFrame) -> Figure:
+    """The first factor's levels are colours, if there are others to be the rows."""
+    first = design.factors[0]
+    is_coloured = len(design.factors) > 1 and len(first.levels) <= len(_MARKERS)
+    series = first.levels if is_coloured else (None,)
+    rest = design.factors[is_coloured:]
+    labels = [
+        "\n".join(fill(f"{key} = {level}", 28) for key, level in cell.items())
+        for cell in cross(rest)
+    ]
+    lines = [label.splitlines() for label in labels]
+    outcomes = means.groupby("outcome", sort=False)
+    columns = 2 if outcomes.ngroups == 4 else min(outcomes.ngroups, 3)
+    rows = ceil(outcomes.ngroups / columns)
+    each = max(0.13 * len(series), 0.14 * max(map(len, lines))) + 0.14
+    figure, panels = new_figure(
+        rows,
+        columns,
+        height=0.45 + rows * (0.8 + each * len(labels)),
+        left=0.25 + 0.066 * max(len(line) for label in lines for line in label),
+        top=0.6,
+        bottom=0.65,
+        column_gap=0.3,
+        row_gap=0.8,
+    )
+    places = np.arange(len(labels))
+    for place, (axes, (outcome, own)) in enumerate(zip(panels, outcomes, strict=False)):
+        for order, level in enumerate(series):
+            shown = own.iloc[order * len(labels) : (order + 1) * len(labels)]
+            y = places + 0.7 * ((order + 0.5) / len(series) - 0.5)
+            label = f"{first.key} = {level}" if is_coloured else None
+            axes.hlines(y, shown["ci_low"], shown["ci_high"], color=PALETTE[order], linewidth=1.3)
+            axes.plot(shown["mean"], y, _MARKERS[order], color=PALETTE[order], label=label)
+        about = design.outcomes[str(outcome)]
+        axes.set(title=fill(about.title, 24), xlabel=capitalized(about.unit))
+        axes.set_ylim(len(labels) - 0.5, -0.5)
+        axes.set_yticks(places, [""] * len(labels) if place % columns else labels, color=INK)
+        axes.set_yticks(places[1:] - 0.5, minor=True)
+        axes.tick_params(axis="y", which="both", length=0)
+        axes.grid(False)
+        axes.grid(axis="y", which="minor")
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    for axes in panels[outcomes.ngroups :]:
+        axes.set_visible(False)
+    if is_coloured:
+        legend_above(figure, columns=min(len(series), 3))
+    return figure
+
+
+def _means_table(design: Design, means: pd.DataFrame, study: str) -> Table:
+    sizes = means.groupby("cell", sort=False)["n"].max()
+    levels = [", ".join(map(str, cell.values())) or "Everyone" for cell in design.cells]
+    heading = ", ".join(factor.key for factor in design.factors) or "Cell"
+    shown = {
+        design.outcomes[str(outcome)].title: [
+            f"{number(mean)} ({number(sd)})"
+            for mean, sd in zip(own["mean"], own["sd"], strict=True)
+        ]
+        for outcome, own in means.groupby("outcome", sort=False)
+    }
+    frame = pd.DataFrame({heading: levels, "People": sizes.to_list()} | shown)
+    return Table(frame, f"Means and SDs by cell: {study}", dict.fromkeys(shown, ""))
+
+
+def _coefficients_table(design: Design, coefficients: pd.DataFrame, study: str) -> Table:
+    shown = {
+        design.outcomes[str(outcome)].title: {
+            row["term"].replace(":", " × "): " ".join(starred(row))
+            for row in own.to_dict("records")
+        }
+        for outcome, own in coefficients.groupby("outcome", sort=False)
+    }
+    firsts = ", ".join(f"{factor.key} = {factor.levels[0]}" for factor in design.factors)
+    note = (
+        f"Each level is compared with the first ({firsts}), averaged equally over the other "
+        f"factors. A product is a difference of differences. {STAR} Nothing here is corrected "
+        "for multiple comparisons."
+    )
+    frame = pd.DataFrame(shown).reset_index(names="Term")
+    return Table(frame, f"Factorial models: {study}", dict.fromkeys(shown, ""), note)
+
+
+def _verdict(row: dict[Any, Any]) -> str:
+    return capitalized(row["verdict"].replace("_", " "))
+
+
+def _with_interval(row: dict[Any, Any]) -> str:
+    if pd.isna(row["estimate"]):
+        return number(None)
+    return f"{number(row['estimate'])} {span(row['ci_low'], row['ci_high'])}"

@@ -1,0 +1,97 @@
+"""The report's part on whether dropout, exclusions or programs could explain a study's results."""
+
+from math import isnan, nan
+
+from loanlab.analysis import dropout, factorial_report
+from loanlab.analysis.dropout import Sides
+from loanlab.analysis.flagged import signs_blocks
+from loanlab.analysis.loan import tables
+from loanlab.analysis.loan.results import Analysis, StudyResults
+from loanlab.analysis.models import level_numbers, numbers
+from loanlab.analysis.results import Exhibits
+from loanlab.analysis.sentences import sides_in_words
+from loanlab.core.hypotheses import Division, against_first, divisions_of
+from loanlab.reporting import Block, Note
+
+# By arm, rather than by factor, so that sessions with a pinned treatment are compared too.
+_ARMS = (
+    Division("treatment", "treatment", ("fair", "unfair")),
+    Division("standing", "standing", ("fair", "advantaged", "disadvantaged")),
+)
+
+
+def comparisons(result: StudyResults) -> list[Sides]:
+    """Each arm against the fair AI, and each level of a further factor against its first."""
+    further = [each for each in divisions_of(result.study.design) if each.key != "treatment"]
+    found = []
+    for division in (*_ARMS, *further):
+        level = level_numbers(result.assigned, division)
+        for place, contrast in enumerate(against_first(division), start=1):
+            first, second = result.assigned[level == place], result.assigned[level == 0]
+            if len(first) and len(second):
+                found.append(Sides(contrast.name, *sides_in_words(contrast), first, second))
+    return found
+
+
+def dropout_blocks(result: StudyResults, exhibits: Exhibits) -> list[Block]:
+    name, compared = result.study.name, comparisons(result)
+    blocks: list[Block] = [
+        exhibits.table(f"{name}_dropout", tables.attrition(result.assigned, name))
+    ]
+    if result.assigned["finished"].all():
+        return [*blocks, "Nobody dropped out after being assigned, so there is nothing to test."]
+    if compared:
+        blocks.append(exhibits.table(f"{name}_dropout_tests", dropout.tests_table(compared, name)))
+    if (uneven := dropout.lopsided(compared)) and len(result.people):
+        outcomes = result.study.design.outcomes.values()
+        table = dropout.bounds_table(uneven, outcomes, _ranges(result), name)
+        blocks += [Note(dropout.warning(uneven)), exhibits.table(f"{name}_dropout_bounds", table)]
+    return blocks
+
+
+def exclusion_blocks(result: StudyResults, exhibits: Exhibits) -> list[Block]:
+    if result.everyone.size == len(result.people):
+        return ["Nobody who finished was screened out, so exclusions change no result."]
+    meaning = "Without exclusions means everyone who finished and did not withdraw."
+    return [meaning, *_beside_main(result, result.everyone, "exclusions", exhibits)]
+
+
+def flagged_blocks(result: StudyResults, exhibits: Exhibits) -> list[Block]:
+    blocks = signs_blocks(result.people, result.study.name)
+    if result.unflagged.size == len(result.people):
+        return blocks
+    return [*blocks, *_beside_main(result, result.unflagged, "flagged people", exhibits)]
+
+
+def _beside_main(
+    result: StudyResults, other: Analysis, what: str, exhibits: Exhibits
+) -> list[Block]:
+    name, file = result.study.name, f"{result.study.name}_{what.replace(' ', '_')}"
+    titles = f"With {what} (N = {len(result.people):,})", f"Without {what} (N = {other.size:,})"
+    if other.coefficients.empty:
+        return [f"Without {what}, no model can be fitted. {' '.join(other.omissions)}"]
+    samples = dict(zip(titles, (result.coefficients, other.coefficients), strict=True))
+    caption = f"With and without {what}: {name}"
+    blocks: list[Block] = [
+        exhibits.table(file, tables.effects_by_sample(result.study.design, samples, caption))
+    ]
+    if len(result.hypotheses):
+        samples = dict(zip(titles, (result.hypotheses, other.hypotheses), strict=True))
+        caption = f"Hypotheses with and without {what}: {name}"
+        table = factorial_report.hypotheses_by_sample(samples, caption)
+        blocks.insert(0, exhibits.table(f"{file}_hypotheses", table))
+    return blocks
+
+
+def _ranges(result: StudyResults) -> dict[str, tuple[float, float]]:
+    """The lowest and highest value of each outcome: those possible where known, or else seen."""
+    rounds = result.max_rounds
+    ranges: dict[str, tuple[float, float]] = {
+        "improvement": (0, rounds - 1),
+        "retention": (1, rounds),
+    }
+    for name, outcome in result.study.design.outcomes.items():
+        scores = outcome.scale.possible_scores if outcome.scale else numbers(result.people[name])
+        known = [score for score in scores if not isnan(score)] or [nan]
+        ranges.setdefault(name, (min(known), max(known)))
+    return ranges

@@ -1,0 +1,89 @@
+"""What one loan study found, in sentences that could go into an abstract."""
+
+from typing import Any
+
+from loanlab.analysis import dropout, factorial_report
+from loanlab.analysis.loan import tables
+from loanlab.analysis.loan.results import StudyResults
+from loanlab.analysis.loan.robustness import comparisons
+from loanlab.analysis.results import Exhibits
+from loanlab.analysis.sentences import (
+    STANDINGS_IN_WORDS,
+    capitalized,
+    difference,
+    interval_in_words,
+    listed,
+)
+from loanlab.core.outcomes import Outcome
+from loanlab.reporting import Block, Note, counted
+
+# With fewer people than this, percentile intervals are noticeably too narrow.
+SMALL_SAMPLE = 100
+
+
+def summary(result: StudyResults, exhibits: Exhibits) -> list[Block]:
+    name, design = result.study.name, result.study.design
+    blocks: list[Block] = []
+    if len(result.hypotheses):
+        table = factorial_report.hypotheses_table(design, result.hypotheses, name)
+        blocks.append(factorial_report.verdicts(design, result.hypotheses))
+        blocks.append(exhibits.table(f"{name}_hypotheses", table))
+    abstract = " ".join([_who(result), *paper_effects(result)])
+    return [*map(Note, warnings(result)), *blocks, abstract]
+
+
+def warnings(result: StudyResults) -> list[str]:
+    """What should change how the findings are read."""
+    found = []
+    if uneven := dropout.lopsided(comparisons(result)):
+        found.append(f"{dropout.warning(uneven)} The section on dropout bounds the bias.")
+    if flagged := len(result.people) - result.unflagged.size:
+        found.append(
+            f"{flagged:,} of {counted(len(result.people))} analyzed showed a sign of being a "
+            "program. They are kept in the main results."
+        )
+    if len(result.paper_coefficients) and len(result.people) < SMALL_SAMPLE:
+        found.append(
+            "With so few people, bootstrap intervals are too narrow. Treat this as a pilot."
+        )
+    return [*found, *result.study.cautions]
+
+
+def paper_effects(result: StudyResults) -> list[str]:
+    effects = tables.effects(result.paper_coefficients)
+    if not effects:
+        return ["The paper's comparisons of the fair and the unfair AI could not be made."]
+    reliable, others = [], []
+    for outcome in result.study.design.outcomes.values():
+        rows = [row for row in effects if row["outcome"] == outcome.name]
+        reliable += [_reliable(outcome, row) for row in rows if row["reliable"]]
+        if rows and not any(row["reliable"] for row in rows):
+            ruled_out = "is" if all(row["equivalent"] for row in rows) else "is not"
+            others.append(
+                f"{outcome.title} did not reliably depend on the AI's fairness, and a difference "
+                f"of ±{rows[0]['bound']:g} {outcome.unit} {ruled_out} ruled out."
+            )
+    caveat = ["These comparisons are not corrected for multiple testing."] if reliable else []
+    return [*reliable, *others, *caveat]
+
+
+def _reliable(outcome: Outcome, row: dict[Any, Any]) -> str:
+    sides = ("fair", "unfair") if row["term"] == "fair_ai" else (row["term"], "fair")
+    who, whom = (STANDINGS_IN_WORDS[side] for side in sides)
+    finding = difference(outcome, who, whom, row["estimate"])
+    return f"{capitalized(finding)} ({interval_in_words(row)})."
+
+
+def _who(result: StudyResults) -> str:
+    study, people = result.study, result.people
+    fair = int(people["fair_ai"].sum())
+    text = (
+        f"We analyzed {counted(len(people))} who applied for loans in a game: {fair:,} to a fair "
+        f"AI, and {len(people) - fair:,} to one that favoured the {study.design.groups[0]} group."
+    )
+    further = [
+        f"{factor.key} ({', '.join(map(str, factor.levels))})"
+        for factor in study.design.factors
+        if factor.key != "treatment"
+    ]
+    return f"{text} We also varied {listed(further)} at random." if further else text

@@ -1,0 +1,169 @@
+"""What the report concludes: hypotheses, factorial models, dropout and flagged people."""
+
+import html
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from scipy import stats
+
+from loanlab.analysis.dropout import Sides
+from loanlab.analysis.exports import read_exports
+from loanlab.analysis.loan.results import loan_results
+from loanlab.analysis.pipeline import analyze
+from loanlab.analysis.results import Options
+from loanlab.analysis.sentences import verdict_in_words
+from loanlab.core.hypotheses import read_hypotheses
+from loanlab.experiments import design_of
+from loanlab.project import session_config
+from tests.support.exports import leave, save, synthetic
+
+DECLARED = {
+    "factors": {"improvement_cost": [5, 10], "tone": ["plain", "warm"]},
+    "scales": {"trust": {"items": ["I rely on it.", "I doubt it."], "reversed": [2], "points": 7}},
+    "hypotheses": {
+        "H1": {"outcome": "trust", "term": "improvement_cost[10]", "effect": -2, "sd": 2},
+        "H2": {"outcome": "trust", "term": "improvement_cost", "effect": 1},
+        "H3": {"outcome": "perceived_fairness", "term": "tone[warm]", "equivalence": 3},
+        "H4": {"outcome": "trust", "term": "disadvantaged:tone[warm]", "covariates": ["risk"]},
+    },
+}
+
+
+def own_study(n, **changes):
+    declared = {key: json.dumps(value) for key, value in (DECLARED | changes).items()}
+    return synthetic(n=n, effects={"trust.improvement_cost[10]": -2.0}, **declared)
+
+
+def analyzed(export, folder, **options):
+    """The results' folder, and the text of its report."""
+    analyze([save(export, folder / "export.csv")], folder / "out", Options(**options))
+    page = (folder / "out" / "report.html").read_text("utf-8").partition("<main>")[2]
+    return folder / "out", " ".join(html.unescape(re.sub("<[^>]+>", " ", page)).split())
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory):
+    export = own_study(240)
+    export["participant.automated_browser"] = ["1"] * 30 + [""] * 210
+    return analyzed(export, tmp_path_factory.mktemp("own"), bounds={"trust": 1.0})
+
+
+def test_the_factorial_rows_equal_statsmodels_on_participants_csv(own):
+    people = pd.read_csv(own[0] / "participants.csv").copy()
+    table = pd.read_csv(own[0] / "coefficients.csv").query("model == 'factorial'")
+    coded = {"treatment[unfair]": "a", "improvement_cost[10]": "b", "tone[warm]": "c"}
+    people["a"] = (people["treatment"] == "unfair") - 0.5
+    people["b"] = (people["improvement_cost"] == 10) - 0.5
+    people["c"] = (people["tone"] == "warm") - 0.5
+    coded |= {"constant": "Intercept", "initial_level": "initial_level"}
+    assert table["outcome"].nunique() == 4
+    for outcome, rows in table.groupby("outcome"):
+        fit = smf.ols(f"{outcome} ~ a*b*c + initial_level", people).fit(cov_type="HC2", use_t=True)
+        names = [":".join(coded[part] for part in term.split(":")) for term in rows["term"]]
+        assert sorted(names) == sorted(fit.params.index)
+        expected = np.column_stack([fit.params[names], fit.conf_int().loc[names]])
+        found = rows[["estimate", "ci_low", "ci_high"]]
+        np.testing.assert_allclose(found, expected, rtol=0, atol=1e-8)
+
+
+def test_cell_means_and_reliability_are_those_of_the_people(own):
+    people = pd.read_csv(own[0] / "participants.csv")
+    keys = ["treatment", "improvement_cost", "tone"]
+    means = pd.read_csv(own[0] / "cell_means.csv").query("outcome == 'trust'").set_index(keys)
+    assert means["mean"].to_dict() == pytest.approx(people.groupby(keys)["trust"].mean().to_dict())
+    covariance = np.cov(people["trust_1"], 8 - people["trust_2"])
+    alpha = pd.read_csv(own[0] / "scales.csv", index_col="scale").loc["trust", "alpha"]
+    assert alpha == pytest.approx(4 * covariance[0, 1] / covariance.sum())
+
+
+def test_the_report_opens_with_the_verdicts_of_hypotheses_csv(own):
+    table = pd.read_csv(own[0] / "hypotheses.csv", index_col="hypothesis")
+    assert table["verdict"].tolist() == ["supported", "contradicted", "supported", "not_supported"]
+    assert table.loc["H1", "ci_low"] < -2 < table.loc["H1", "ci_high"]
+    assert table.loc["H4", "covariates"] == "initial_level, risk"
+    opening = own[1].partition("Who took part")[0]
+    assert (
+        f"H1 is supported: people with improvement_cost = 10 scored {-table['estimate']['H1']:.2f} "
+        "points lower on trust (from 2 to 14) than those with improvement_cost = 5"
+    ) in opening
+    assert "researcher added" not in (own[0] / "codebook.csv").read_text("utf-8")
+    shared = pd.read_csv(own[0] / "public" / "hypotheses.csv", index_col="hypothesis")
+    assert shared["verdict"].equals(table["verdict"])
+
+
+def test_results_are_given_with_and_without_flagged_people(own):
+    assert set(pd.read_csv(own[0] / "coefficients.csv")["n"]) == {240}
+    unflagged = (~pd.read_csv(own[0] / "participants.csv")["flagged"].astype(bool)).sum()
+    assert unflagged <= 210
+    assert set(pd.read_csv(own[0] / "coefficients_without_flagged.csv")["n"]) == {unflagged}
+    assert "Hypotheses with and without flagged people" in own[1]
+
+
+def test_a_pilot_gets_reasons_and_no_verdict_and_no_methods_that_were_not_run(tmp_path):
+    out, report = analyzed(own_study(6), tmp_path)
+    assert set(pd.read_csv(out / "hypotheses.csv")["verdict"]) == {"not_tested"}
+    assert "H1 is not tested: it needs 20 people, and has 6." in report
+    assert "none of the paper's models could be fitted" in report
+    methods = report.partition("Methods of the loan study")[2]
+    assert "No model was fitted" in methods
+    assert not re.search("least squares|resamples|Holm", methods)
+
+
+@pytest.mark.parametrize("config", ["study1", "study2"])
+def test_a_scale_is_an_outcome_without_further_factors(config, tmp_path):
+    export = synthetic(config, 80, scales=json.dumps(DECLARED["scales"]))
+    for result in loan_results(read_exports(save(export, tmp_path / "export.csv"))).studies:
+        assert result.factorial_coefficients[["outcome", "term"]].iloc[0].tolist() == [
+            "trust", "treatment[unfair]"
+        ]  # fmt: skip
+        assert set(result.factorial_coefficients["outcome"]) == {"trust"}
+        assert len(result.paper_coefficients) == 39
+
+
+def test_lopsided_dropout_is_tested_exactly_and_opens_the_report(tmp_path):
+    export = synthetic(n=60, effects={"perceived_fairness.fair_ai": 6.0})
+    fair, unfair = (
+        export.index[export["participant.treatment"] == at] for at in ("fair", "unfair")
+    )
+    for row in unfair[:11]:
+        leave(export, row, "survey")
+    _, report = analyzed(export.loc[[*fair[:25], *unfair[:23]]], tmp_path)
+    opening = report.partition("Who took part")[0]
+    assert "11 of 23 people under the unfair AI left, against 0 of 25 under the fair AI" in opening
+    assert "What the dropouts could change" in report
+    assert re.search(r"People under the fair AI scored [\d.]+ points higher on perceived", opening)
+
+
+def test_the_bounds_give_dropouts_each_extreme():
+    def side(scores):
+        known = pd.notna(scores)
+        return pd.DataFrame({"score": scores, "finished": known, "included": known})
+
+    sides = Sides("term", "who", "whom", side([4, 6, None, None]), side([3, 5, 4, None]))
+    assert sides.bounds("score", 0, 10) == (10 / 4 - 22 / 4, 30 / 4 - 12 / 4)
+    sides = Sides("term", "who", "whom", side([None] * 11 + [1] * 12), side([1] * 25))
+    assert sides.p == pytest.approx(stats.hypergeom.pmf(11, 48, 11, 23))
+    assert sides.p == pytest.approx(0.00006, abs=5e-6)
+
+
+@pytest.mark.parametrize(
+    ("term", "value", "words"),
+    [
+        ("fair_ai", -1, "the fair AI made 1.00 fewer loan applications than those under"),
+        ("group[blue]", 1, "blue group made 1.00 more loan applications than those in the red"),
+        ("improvement_cost", -1, "1.00 rounds lower for each further unit of improvement_cost"),
+        ("fair_ai:tone[warm]", 1, "retention was 1.00 rounds higher for people with tone = warm"),
+    ],
+)  # fmt: skip
+def test_a_sentence_has_the_direction_of_its_estimate(term, value, words):
+    claims = {"hypotheses": {"H": {"outcome": "retention", "term": term}}}
+    design = design_of(session_config("study1") | DECLARED | claims)
+    row = {"estimate": value, "ci_low": value - 0.5, "ci_high": value + 0.5, "p_holm": 0.0499}
+    row["verdict"] = "supported"
+    sentence = verdict_in_words(*read_hypotheses(design), design.outcomes["retention"], row)
+    assert words in sentence
+    assert "(95% CI 0.50 to 1.50; Holm's p = .0499)" in sentence
