@@ -70,13 +70,15 @@ def _problem(entry: Message) -> str | None:
     for text in forms(entry.string):
         if unknown := sorted(_blanks(text) - known):
             return f"the translation has {unknown[0]}, which the sentence does not"
-        if re.search("[{}]", _BLANK.sub("", text)) and known:
+        if re.search("[{}]", _BLANK.sub("", text)):
             return "the translation has a brace without its partner"
     return None
 
 
 def _blanks(text: str) -> set[str]:
-    return {
+    """The names that a text prints, and their filters. Any translation may use `count`."""
+    names = {
         f"{{{{ {printed} }}}}" if printed else f"{{{filled}}}"
         for printed, filled in _BLANK.findall(text)
     }
+    return names | set(re.findall(r"\|(?!count\()\w+", text))

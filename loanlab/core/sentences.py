@@ -61,7 +61,7 @@ def _spans(source: str) -> Iterator[tuple[int, int]]:
 def _sentence(source: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """The span without the space and any tag around it all, unless it holds no word."""
     text = source[start:end]
-    if not any(character.isalpha() for character in _NOT_WORDS.sub("", text)):
+    if "|count(" not in text and not any(map(str.isalpha, _NOT_WORDS.sub("", text))):
         return
     start, end = end - len(text.lstrip()), start + len(text.rstrip())
     if wrapped := _WRAPPED.fullmatch(source, start, end):
