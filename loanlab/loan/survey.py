@@ -192,13 +192,6 @@ QUESTIONS: tuple[Question | Item, ...] = (
     ATTENTION_CHECK,
 )
 
-COMMENT_QUESTION = (
-    "Based on your responses to the survey questions above, it seems like that you feel that in "
-    "this game, the bank’s AI-powered system is {verdict} to loan applicants in general. If this "
-    "is correct, please briefly explain why you believe so; if this is incorrect, please briefly "
-    "describe what do you think of the bank’s AI system in terms of its level of fairness."
-)
-
 
 def comment_verdict(fairness_total: int, cutoff: int) -> str:
     return "unfair" if fairness_total < cutoff else "fair"

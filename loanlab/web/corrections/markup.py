@@ -17,7 +17,6 @@ from otree.templating import filters
 from otree.templating.nodes import BlockNode, PrintNode
 from otree.views import abstract
 
-from loanlab.web.corrections import languages, notices
 from loanlab.web.corrections.patching import replace
 
 # The templates of oTree that print its own HTML or script without marking it.
@@ -39,8 +38,6 @@ _config_field: Any = SessionConfig.editable_field_html
 
 
 def install() -> None:
-    languages.install()
-    notices.install()
     replace(PrintNode, "process_token", _parse_print_escaping)
     replace(BlockNode, "render_block", lambda *parts: Markup(_render_block(*parts)))  # super()
     replace(export, "get_rows_for_monitor", _monitor_rows_escaped)
