@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.pool import QueuePool
 
 from loanlab.core.errors import LoanlabError
+
+NEVER_HAD_A_LOG = b"\1\1"  # in the header of a backup. A served database has 2 and 2
 
 
 def make_engine(url: str) -> Engine:
@@ -25,6 +28,7 @@ def make_engine(url: str) -> Engine:
             hide_parameters=True,  # keep answers out of the log
             connect_args={"connect_timeout": 5, "client_encoding": "utf8"},
         )
+    _drop_stale_log(Path(url.removeprefix("sqlite:///")))
     engine = create_engine(
         url,
         poolclass=QueuePool,
@@ -33,6 +37,17 @@ def make_engine(url: str) -> Engine:
     )
     event.listen(engine, "connect", _configure_sqlite)
     return engine
+
+
+@cache  # only before the first connection: closing the file would drop SQLite's locks on it
+def _drop_stale_log(file: Path) -> None:
+    """If a backup was copied over a database that crashed, SQLite would mix the two."""
+    log = Path(f"{file}-wal")
+    if log.exists() and file.exists():
+        with file.open("rb") as opened:
+            header = opened.read(20)
+        if header[18:] == NEVER_HAD_A_LOG:
+            log.unlink()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:

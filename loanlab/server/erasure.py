@@ -3,39 +3,19 @@
 Their place stays, used and empty, so that nobody else's number, draws or arm change.
 """
 
-import base64
-import pickle
 import re
-import secrets
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from sqlalchemy import MetaData, Table, select
-from sqlalchemy.engine import Connection, Engine
+from sqlalchemy.engine import Engine
 
 from loanlab.core.errors import LoanlabError
 from loanlab.server.backups import DRAFT, backups_lock
+from loanlab.server.blanking import Place, blank, drop_old_bytes
 from loanlab.server.database import connect, describe, holds_a_study, open_file
 from loanlab.server.folder import DataFolder
-
-ERASED = "erased"  # the status of the place
-# What makes a row a place in a session. Every other column is about the person.
-STRUCTURE = {"id", "id_in_session", "id_in_group", "round_number", "_role"}
-STRUCTURE |= {"_session_code", "_max_page_index", "visited", "_is_bot", "is_browser_bot"}
-NO_VARS = base64.b64encode(pickle.dumps({})).decode()  # as oTree stores them
-BLANKS = {"_vars": NO_VARS, "payoff": "0", "_payoff": "0", "_monitor_note_json": "[]"}
-
-
-class Place(NamedTuple):
-    id: int
-    code: str
-    label: str | None
-    mturk_worker_id: str | None
-    session: str
-    status: str
 
 
 @dataclass(frozen=True)
@@ -100,15 +80,19 @@ def erase(person: str, engine: Engine, folder: DataFolder | None) -> Traces:
         for database, places in reversed(traces.places.items()):
             with connect(database) as connection:
                 with connection.begin():
-                    _blank(connection, places, _mentions(names))
-                _drop_old_bytes(connection)
+                    blank(connection, places, _mentions(names))
+                drop_old_bytes(connection)
     return traces
 
 
 def _files(folder: DataFolder) -> Iterator[Path]:
     for path in sorted(folder.path.rglob("*")):
         within = path.relative_to(folder.path).parts
-        if path.is_file() and not any(part.startswith(("__temp", ".")) for part in within):
+        if (
+            path.is_file()
+            and path.suffix != ".lock"
+            and not any(part.startswith(("__temp", ".")) for part in within)
+        ):
             yield path
 
 
@@ -128,72 +112,3 @@ def _names(place: Place) -> set[str]:
 
 def _mentions(names: set[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", re.IGNORECASE)
-
-
-def _blank(connection: Connection, places: list[Place], mentions: re.Pattern[str]) -> None:
-    reflected = MetaData()
-    reflected.reflect(connection)
-    tables = reflected.tables
-    for place in places:
-        _clear_linked_rows(connection, reflected, tables["otree_participant"], [place.id])
-        emptied = {"code": secrets.token_hex(8), "status": ERASED, "_index_in_pages": 0}
-        _clear_rows(connection, tables["otree_participant"], [place.id], emptied)
-        times = tables["otree_pagetimebatch"]
-        for row in _rows(connection, times, times.c.text.contains(f",{place.code},")):
-            kept = [line for line in row.text.splitlines(True) if f",{place.code}," not in line]
-            connection.execute(times.update(times.c.id == row.id), text="".join(kept))
-    waiting, sessions = tables["otree_participantvarsfromrest"], tables["otree_session"]
-    for row in _rows(connection, waiting):
-        if mentions.fullmatch(row.participant_label or ""):
-            connection.execute(waiting.delete(waiting.c.id == row.id))
-    for row in _rows(connection, sessions):  # the researcher's notes may name them
-        for note in ("label", "comment"):
-            if mentions.search(row[note] or ""):
-                cleaned = {note: mentions.sub(f"[{ERASED}]", row[note])}
-                connection.execute(sessions.update(sessions.c.id == row.id), cleaned)
-
-
-def _rows(connection: Connection, table: Table, condition: Any = None) -> list[Any]:
-    return list(connection.execute(table.select(condition)))
-
-
-def _clear_linked_rows(
-    connection: Connection, tables: MetaData, parent: Table, ids: list[int]
-) -> None:
-    """Empty the person's players, and delete what hangs on them, such as an ExtraModel's rows."""
-    for table in tables.sorted_tables:
-        for link in table.foreign_keys:
-            if link.column.table is parent and table is not parent:
-                query = select([table.c.id]).where(link.parent.in_(ids))
-                linked = [row.id for row in connection.execute(query)]
-                _clear_linked_rows(connection, tables, table, linked)
-                if "id_in_group" in table.c:
-                    _clear_rows(connection, table, linked, {})
-                else:
-                    connection.execute(table.delete(table.c.id.in_(linked)))
-
-
-def _clear_rows(
-    connection: Connection, table: Table, ids: list[int], values: dict[str, Any]
-) -> None:
-    blanks = {
-        column.name: BLANKS.get(column.name, None if column.nullable else column.type.python_type())
-        for column in table.columns
-        if column.name not in STRUCTURE and not column.foreign_keys
-    }
-    connection.execute(table.update(table.c.id.in_(ids)), blanks | values)
-
-
-def _drop_old_bytes(connection: Connection) -> None:
-    """Both kinds keep what was overwritten, in free pages, old row versions and statistics."""
-    if connection.dialect.name == "sqlite":
-        connection.execute("VACUUM")
-        if connection.scalar("PRAGMA wal_checkpoint(TRUNCATE)"):  # 1: a reader stood in the way
-            raise LoanlabError(
-                "the person was erased, but a long download kept old bytes in SQLite's log. "
-                "Restart the server to remove them"
-            )
-        return
-    outside = connection.execution_options(isolation_level="AUTOCOMMIT")
-    for name in connection.dialect.get_table_names(outside):
-        outside.execute(f'VACUUM (FULL, ANALYZE) "{name}"')

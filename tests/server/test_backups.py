@@ -45,6 +45,19 @@ def test_after_a_restore_play_goes_on_and_nobody_inherits_a_code(tmp_path, datab
     assert "2 people, of whom 1 finished" in contents(replaced)
 
 
+def test_a_backup_copied_by_hand_over_a_crashed_database_is_served_as_it_is(folder):
+    with Server(folder.path.parent) as server:
+        session = server.create_session("study1")
+        rows, backup = session.export(), loanlab(server, "backup")
+        first = Visitor(session.link).go_to("Round")
+        server.stop()
+        shutil.copy(backup, folder.database)
+        server.start()
+        assert session.export() == rows
+        assert Visitor(session.link).code != first.code
+        assert requests.get(first.url).status_code == 404
+
+
 def test_a_backup_is_of_the_database_last_served_and_says_what_it_holds(folder, postgres):
     shutil.copy(FORMAT_1, folder.database)  # stale, from a trial on SQLite
     with Server(folder.path.parent, DATABASE_URL=postgres.new_database()) as server:

@@ -3,6 +3,7 @@
 import base64
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -39,6 +40,8 @@ def test_one_person_is_erased_everywhere_while_others_play(tmp_path, database, r
         again = Visitor(later.link + f"?participant_label={ID.upper()}")
         backup, rows = loanlab(server, "backup"), session.export()
 
+        if database:  # as PostgreSQL does by itself, keeping samples of each column
+            make_engine(database["DATABASE_URL"]).execute("ANALYZE; COMMIT")
         assert loanlab(server, "erase", ID.lower()).count(person.code) == 3
         assert session.export() == rows
         loanlab(server, "erase", ID.lower(), "--yes")
@@ -59,6 +62,25 @@ def test_one_person_is_erased_everywhere_while_others_play(tmp_path, database, r
         for tab in ("SessionPayments", "AdminReport", "session_data", "SessionStartLinks"):
             assert admin.get(f"{server.url}/{tab}/{session.code}").ok
     assert "of whom 0 finished" in contents(Path(backup))
+
+
+def test_an_erasure_waits_for_a_download_while_people_play_on(each_prodserver):
+    server = each_prodserver
+    link = server.create_session("probe").link
+    Visitor(f"{link}?participant_label={ID}").submit(text=COMMENT)
+    slow = "/api/export_app_custom?app=probe&function_name=custom_export_slow"
+    with ThreadPoolExecutor(1) as pool:
+        with server.held_up(lambda: server.rest("GET", slow)):
+            erased = pool.submit(loanlab, server, "erase", ID, "--yes")
+            engine = make_engine(
+                server.environment.get("DATABASE_URL")
+                or f"sqlite:///{DataFolder(server.folder / DEFAULT).database}"
+            )
+            while engine.scalar(f"SELECT 1 FROM otree_participant WHERE label = '{ID}'"):
+                assert not erased.done()
+            assert Visitor(link).submit().page == "Show"
+        assert erased.result().startswith("Erased")
+    assert COMMENT.encode() not in stored_bytes(server.folder / DEFAULT)
 
 
 @pytest.fixture
