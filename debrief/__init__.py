@@ -82,8 +82,7 @@ class Payment(StudyPage):
         withdrawn = bool(player.field_maybe_none("withdrawn"))
         study = Study.from_config(player.session.config)
         base, bonus = study.base_pay_cents(ending), to_cents(float(participant.payoff))
-        # Withdrawing changes no pay, so it must not turn a return into a paid submission.
-        way = exit_for(ending, withdrawn and ending == Ending.FINISHED)
+        way = exit_for(ending, withdrawn)
         return {
             **study_facts(participant),
             **way_out(study, way, is_paid(participant), completion_code_of(participant)),

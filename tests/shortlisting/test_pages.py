@@ -100,6 +100,7 @@ def test_own_tasks_are_found_from_where_the_server_started_and_kept_with_the_ses
     row = session.row(visitor)
     assert {stored(row, number, "female_applicants") for number in (3, 4, 5)} == {"10", "100", ""}
     assert (stored(row, 4, "attention_check"), row["participant.ending"]) == ("2", "finished")
+    assert stored(row, 4, "attention_check_2") == "5"
 
 
 def test_careless_bots_finish_a_table_named_by_a_relative_path(tmp_path, monkeypatch):

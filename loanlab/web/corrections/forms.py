@@ -2,11 +2,8 @@
 
 import math
 from typing import Any
-from urllib.parse import parse_qsl
 
 from otree.forms.forms import ModelForm
-from starlette.datastructures import FormData
-from starlette.formparsers import FormParser
 
 from loanlab.web.corrections.patching import replace
 
@@ -18,7 +15,6 @@ _validate: Any = ModelForm.validate
 
 def install() -> None:
     replace(ModelForm, "validate", _validate_storable)
-    replace(FormParser, "parse", _parse)
 
 
 def _validate_storable(self: ModelForm) -> bool:
@@ -41,10 +37,3 @@ def _problem(answer: object) -> str | None:
         case float() if not math.isfinite(answer):
             return "Please enter a number."
     return None
-
-
-async def _parse(self: FormParser) -> FormData:
-    """The standard library reads a form several times faster than Starlette's parser."""
-    body = b"".join([chunk async for chunk in self.stream])
-    fields: Any = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
-    return FormData(fields)
