@@ -5,7 +5,7 @@ from otree.models import Participant
 from starlette.datastructures import FormData
 
 from loanlab.core.columns import DEBRIEF
-from loanlab.core.money import format_dollars, to_cents
+from loanlab.core.money import to_cents
 from loanlab.core.study import Ending, Study
 from loanlab.recruiting.prolific import exit_for
 from loanlab.web.ending import completion_code_of, ending_of, is_paid
@@ -88,9 +88,9 @@ class Payment(StudyPage):
             **way_out(study, way, is_paid(participant), completion_code_of(participant)),
             "ending": ending.value,
             "withdrawn": withdrawn,
-            "base_pay": format_dollars(base),
-            "bonus": format_dollars(bonus) if bonus else None,
-            "total": format_dollars(base + bonus) if base + bonus else None,
+            "base_pay": study.local_money.format(base),
+            "bonus": study.local_money.format(bonus) if bonus else None,
+            "total": study.local_money.format(base + bonus) if base + bonus else None,
         }
 
 

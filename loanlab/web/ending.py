@@ -19,7 +19,8 @@ def end_study(participant: Participant, ending: Ending, bonus_cents: int = 0) ->
     seconds = (datetime.now(UTC) - started).total_seconds()
     participant.vars.update(ending=ending.value, total_seconds=round(seconds, 1))
     participant.status = ending.value  # shown on the admin's Payments page
-    participant.payoff = Currency(Decimal(bonus_cents) / 100)
+    money = Study.from_config(participant.session.config).money
+    participant.payoff = Currency(Decimal(money.payable_cents(bonus_cents / 100)) / 100)
     if is_paid(participant):
         participant.vars["completion_code"] = _new_code()
 

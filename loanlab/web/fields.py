@@ -8,6 +8,7 @@ from otree.forms.forms import FormDataTypes, coerce_functions
 from pydantic import TypeAdapter, ValidationError
 
 from loanlab.core.columns import Column, Columns
+from loanlab.core.language import _, format_count
 
 _FIELD_TYPES = {
     bool: models.BooleanField,
@@ -54,9 +55,13 @@ def text_problem(text: str, limit: int) -> str | None:
     # Browsers count a line break as one character but send it as two.
     length = len(text) - text.count("\r\n")
     if length > limit:
-        return f"Please use at most {limit:,} characters. This has {length:,}."
+        return _(
+            "Please use at most {limit} characters. This has {length}.",
+            limit=format_count(limit),
+            length=format_count(length),
+        )
     if _CONTROL_CHARACTER.search(text):
-        return "This has an invisible character that we cannot store. Please type it again."
+        return _("This has an invisible character that we cannot store. Please type it again.")
     if not text.strip():
-        return "Please write something here."
+        return _("Please write something here.")
     return None

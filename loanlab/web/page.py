@@ -12,6 +12,7 @@ from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
+from loanlab.core.language import N_
 from loanlab.core.study import Ending
 from loanlab.loan.pay import format_coins
 from loanlab.web import resending
@@ -24,10 +25,12 @@ from loanlab.web.wording import record_wording
 filters.register("coins")(format_coins)  # {{ application_cost|coins }}
 
 STEP_NAMES = {
-    "consent": "Consent",
-    "tutorial": "Tutorial",
-    "loan_game": "Game",
-    "debrief": "Finish",
+    "consent": N_("Consent"),
+    "tutorial": N_("Tutorial"),
+    "loan_game": N_("Game"),
+    "survey": N_("Survey"),
+    "shortlisting": N_("Shortlisting"),
+    "debrief": N_("Finish"),
 }
 
 

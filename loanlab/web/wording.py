@@ -14,6 +14,7 @@ from types import ModuleType
 from otree.common import get_models_module
 from otree.models import Participant, Session
 
+from loanlab.core.catalogues import catalogues_of, locale_of
 from loanlab.loan import persona, quiz, survey
 from loanlab.web import flowchart, results
 
@@ -41,6 +42,8 @@ def _wording_of(session_code: str) -> str:
     config = Session.objects_get(code=session_code).config
     parts = [_templates_in("_templates"), *map(_text_of, config["app_sequence"])]
     parts.append(str(config.get("scales") or "{}"))
+    catalogues = catalogues_of(locale_of(config), Path.cwd())
+    parts += [str(entry.string) for each in catalogues for entry in each if entry.id]
     words = " ".join(parts).split()  # new indents or line ends are no new wording
     return sha256(" ".join(words).encode()).hexdigest()[:12]
 

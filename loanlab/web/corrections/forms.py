@@ -5,6 +5,7 @@ from typing import Any
 
 from otree.forms.forms import ModelForm
 
+from loanlab.core.language import _, format_count
 from loanlab.web.corrections.patching import replace
 
 MAX_CHARACTERS = 10_000  # oTree's own limit for a StringField
@@ -29,11 +30,11 @@ def _validate_storable(self: ModelForm) -> bool:
 def _problem(answer: object) -> str | None:
     match answer:
         case str() if "\0" in answer:
-            return "This text contains a character that cannot be stored. Please retype it."
+            return _("This text contains a character that cannot be stored. Please retype it.")
         case str() if len(answer) > MAX_CHARACTERS:
-            return f"Please use at most {MAX_CHARACTERS:,} characters."
+            return _("Please use at most {limit} characters.", limit=format_count(MAX_CHARACTERS))
         case int() if abs(answer) > MAX_INTEGER:
-            return "This number is too large."
+            return _("This number is too large.")
         case float() if not math.isfinite(answer):
-            return "Please enter a number."
+            return _("Please enter a number.")
     return None
