@@ -13,8 +13,7 @@ from loanlab.recruiting.earnings import Earner, read_earners, select_payable
 from loanlab.recruiting.ledger import Ledger, open_ledger
 from loanlab.recruiting.listed import Listed
 from loanlab.recruiting.mismatches import advice
-
-MOST_LINES_FOR_PROLIFIC = 200
+from loanlab.recruiting.prolific import MOST_BONUSES
 
 _HELD = "Held back, and still owed"
 _NOT_IN_FILE = "these are not in Prolific's file, so it could not pay them"
@@ -56,7 +55,7 @@ def pay(
     if batch and (waiting := len(owed) - len(batch.payments)):
         news.append(
             f"NOT DONE: {waiting:,} more to list. Pay this batch, then run this command again. "
-            f"A batch has one currency, one study, and for Prolific {MOST_LINES_FOR_PROLIFIC} "
+            f"A batch has one currency, one study, and for Prolific {MOST_BONUSES} "
             "lines at most."
         )
     revoked = {person for person, found in pairs if found.status in CONSENT_REVOKED}
@@ -82,7 +81,7 @@ def next_batch(owed: Sequence[Payment]) -> list[Payment]:
         return []
     first = min(owed, key=lambda payment: not payment.study)
     alike = [p for p in owed if (p.study, p.currency) == (first.study, first.currency)]
-    return alike[:MOST_LINES_FOR_PROLIFIC] if first.study else alike
+    return alike[:MOST_BONUSES] if first.study else alike
 
 
 def _owed(

@@ -8,6 +8,7 @@ from loanlab.core.study import Ending, Study
 from loanlab.loan.procedure import Procedure
 
 PARTICIPANT_ID = re.compile(r"[0-9a-f]{24}", re.IGNORECASE | re.ASCII)
+MOST_BONUSES = 200  # in one bulk payment
 COMPLETION_ADDRESS = "https://app.prolific.com/submissions/complete?cc="
 
 

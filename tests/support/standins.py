@@ -21,14 +21,15 @@ class StandIn:
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 body = self.rfile.read(int(self.headers.get("content-length", 0)))
-                status, text = stand_in.answer(self.path, self.headers, body.decode())
+                status, text = stand_in.respond(
+                    self.command, self.path, self.headers, body.decode()
+                )
                 with suppress(ConnectionError):  # the server gives up on a slow answer
                     self.send_response(status)
                     self.end_headers()
                     self.wfile.write(text.encode())
 
-            def do_POST(self):
-                self.do_GET()
+            do_POST = do_PATCH = do_GET
 
             def log_message(self, *_):
                 pass
@@ -37,6 +38,9 @@ class StandIn:
         self.url = f"http://127.0.0.1:{self.http.server_port}"
         threading.Thread(target=self.http.serve_forever, args=[0.02], daemon=True).start()
         return self
+
+    def respond(self, method, path, headers, body):
+        return self.answer(path, headers, body)
 
     def __exit__(self, *_):
         self.http.shutdown()
