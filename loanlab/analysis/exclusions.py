@@ -1,5 +1,6 @@
 """Who is analyzed, and why each of the others is not. These reasons hold in every experiment."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -154,7 +155,9 @@ def withhold(
     """
     shown = ~screening["withheld"]
     dropouts = screening["exclusion"] == DROPPED_OUT.name
-    always = [name for name in export.columns if name.startswith("session.")]
+    always = [
+        name for name in export.columns if re.match(r"session\.|.*\.subsession\.round_", name)
+    ]
     always += export.columns.intersection(["file", "row", CODE, STATUS]).tolist()
     of_dropouts = export.columns.intersection([*arm, "participant._current_page_name"]).tolist()
     parts = [

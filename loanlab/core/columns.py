@@ -71,7 +71,7 @@ OTREE_PARTICIPANT = by_name(
     Column("visited", bool, "0 for a slot that nobody used."),
     Column("mturk_worker_id", str, "MTurk's ID for the person.", private=True),
     Column("mturk_assignment_id", str, "MTurk's ID for the assignment.", private=True),
-    Column("payoff", float, "The bonus, in dollars."),
+    Column("payoff", float, "The bonus, in the session's currency."),
 )
 
 # participant.NAME: ours.

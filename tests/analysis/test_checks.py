@@ -30,10 +30,9 @@ def export(tmp_path_factory):
         ("loan_game.2.player.action", None, "action is empty, but this person finished"),
         ("loan_game.3.player.action", "apply", "the game was over"),
         ("participant.applicant_group", "male", "this session has only red, blue"),
-        ("survey.1.player.risk_2", pd.NA, "risk_2 is empty, but this person finished"),
+        ("survey.1.player.attention_check", pd.NA, "is empty, but this person finished"),
         ("session.config.application_cost", 40, "does not follow .* this session's rules"),
         ("session.config.approval_base", 0.9, "config, .*a chance above 1"),
-        ("session.config.start_coins", pd.NA, "start_coins is empty"),
     ],
 )
 def test_an_impossible_row_is_named_with_its_cause(export, column, value, message):

@@ -1,6 +1,11 @@
 import base64
+import os
 import re
+import resource
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -92,7 +97,7 @@ def test_the_public_data_reproduce_the_coefficients(analyzed):
     applications = rounds[rounds["action"] != "stop"].groupby("id").size()
     assert applications.tolist() == people["retention"].tolist()
     numbers = ["estimate", "ci_low", "ci_high"]
-    again = estimate(people[people["included"]]).coefficients
+    again = estimate(people[people["included"] == 1]).coefficients
     pd.testing.assert_frame_equal(again[numbers], pd.read_csv(out / "coefficients.csv")[numbers])
 
 
@@ -150,3 +155,23 @@ def test_text_in_a_latex_table_stays_text():
     latex = latex_table(table, "example")
     for escaped in (r"50\%", r"\textbackslash{}input\{x\} \& y\_1", "{[}$-$1, 2]", r"A \#1"):
         assert escaped in latex
+
+
+def test_real_peoples_results_are_not_written_where_otree_zip_would_pack_them(analyzed):
+    with pytest.raises(LoanlabError, match="otree zip"):
+        run(analyzed[1].parent / "wide.csv", "--out", Path(__file__).parents[2] / "packed")
+
+
+def test_a_full_disk_is_a_plain_error_that_leaves_nothing(tmp_path):
+    command = ["-m", "loanlab", "analyze", save(synthetic(n=4), tmp_path / "a.csv"), "--out", "out"]
+    done = subprocess.run(
+        [sys.executable, "-B", *command],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000)),
+    )
+    assert done.stderr.splitlines()[-1].startswith("Error: there is no room on the disk")
+    assert "Traceback" not in done.stderr
+    assert not (tmp_path / "out").exists()

@@ -5,7 +5,7 @@ from loanlab.analysis.exports import read_exports
 from loanlab.analysis.loan.results import loan_results
 from loanlab.analysis.shortlisting.findings import shortlisting_results
 from loanlab.core.errors import LoanlabError
-from tests.support.exports import leave, save, synthetic
+from tests.support.exports import leave, save, synthetic, tidied
 
 FLAGS = r"_is_bot|visited|is_demo|\.approved|consented|withdrawn|fixed_bonus|outside_groups"
 
@@ -101,3 +101,25 @@ def test_a_notebook_is_told_when_the_export_is_of_the_other_experiment(tmp_path)
     export = read_exports(save(synthetic(n=5), tmp_path / "wide.csv"))
     with pytest.raises(LoanlabError, match="no session in this export has the app shortlisting"):
         shortlisting_results(export)
+
+
+def test_two_people_who_had_one_code_after_a_restore_stay_two(tmp_path):
+    before = synthetic(n=3).assign(**{"participant.label": ["ann", "bob", "cy"]})
+    after, code = before.copy(), before.loc[2, "participant.code"]
+    newcomer = synthetic(n=4).loc[3].drop("participant.code")
+    after.loc[2, newcomer.index] = newcomer
+    after.loc[2, ["participant.label", "participant.time_started_utc"]] = (
+        "di",
+        "2040-01-01 00:00:00",
+    )
+    found = tidied(tmp_path, after, before)
+    people = found.participants.set_index("label")
+    assert people.loc[["cy", "di"], "code"].tolist() == [f"{code}-1", f"{code}-2"]
+    assert len(people) == len(found.review) == found.trials["code"].nunique() == 4
+
+    sheet = tmp_path / "review.csv"
+    sheet.write_text(f"code,exclude\n{code},\n")
+    assert tidied(tmp_path, after, before, review=sheet).participants["included"].all()
+    sheet.write_text(f"code,exclude\n{code},x\n")
+    with pytest.raises(LoanlabError, match=f"two people have had the code {code}"):
+        tidied(tmp_path, after, before, review=sheet)

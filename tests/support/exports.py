@@ -2,6 +2,9 @@
 
 from functools import cache
 
+from loanlab.analysis.exports import read_exports
+from loanlab.analysis.loan.tidy import tidy_loans
+from loanlab.analysis.results import Options
 from loanlab.planning.synthetic import simulate
 from loanlab.project import session_config
 
@@ -23,6 +26,11 @@ def _simulated(config, n, seed, effects, changes):
 def save(export, path, **options):
     export.to_csv(path, index=False, **options)
     return path
+
+
+def tidied(folder, *exports, **options):
+    paths = [save(export, folder / f"wide_{n}.csv") for n, export in enumerate(exports)]
+    return tidy_loans(read_exports(paths), Options(**options))
 
 
 def leave(export, row, app, after_round=0):
