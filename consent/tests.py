@@ -1,7 +1,7 @@
 from otree.api import SubmissionMustFail, expect
 
 from consent import Consent
-from loanlab.web.bots import StudyBot
+from loanlab.api import StudyBot
 
 
 class PlayerBot(StudyBot):

@@ -1,7 +1,7 @@
 from otree.api import expect
 
 from debrief import Debrief, Payment
-from loanlab.web.bots import StudyBot
+from loanlab.api import StudyBot
 
 
 class PlayerBot(StudyBot):

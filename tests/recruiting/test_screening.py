@@ -5,7 +5,7 @@ import pytest
 from loanlab.recruiting import recaptcha
 from tests.support.browser import PHONE, check_usable, open_tab, press
 from tests.support.standins import Recaptcha
-from tests.support.visitor import Visitor
+from tests.support.visitor import Visitor, enter
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +86,7 @@ def test_the_browser_calls_google_only_after_consent(guarded, google, browser):
     declines, agrees, blocks = tabs = [open_tab(browser, PHONE) for _ in range(3)]
     google.paths.clear()
     for tab in tabs:
-        tab.goto(session.link)
+        enter(tab, session.link)
     assert "reCAPTCHA" in agrees.inner_text(".prose") and google.SECRET not in agrees.content()
     check_usable(agrees)
     press(declines, "I do not agree")

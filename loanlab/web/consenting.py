@@ -1,0 +1,43 @@
+"""What the consent page shows and stores. `player` is a row of that app."""
+
+from datetime import UTC, datetime
+from hashlib import sha256
+from typing import Any
+
+from otree.templating import ibis_loader
+
+from loanlab.core.columns import CONSENT
+from loanlab.core.study import Ending, Study
+from loanlab.web.ending import end_study
+from loanlab.web.facts import study_facts
+from loanlab.web.page import StudyPage
+from loanlab.web.screening import checks_in_use, screen, start_signs
+
+COLUMNS = CONSENT
+
+
+class ScreeningPage(StudyPage):
+    """The checks' inputs are no player fields, so oTree's hooks never see them."""
+
+    def post(self: Any) -> Any:
+        response = super().post()
+        if self.player.field_maybe_none("consented"):
+            response.background = screen(self.player, self._form_data, self.request)
+        return response
+
+
+def show_text(player: Any) -> dict[str, Any]:
+    """The page's variables. The hash of the text is stored as it is shown."""
+    checks = checks_in_use(player.session)
+    text = ibis_loader.load("consent/text.html").render(study_facts(player.participant) | checks)
+    player.text_sha256 = sha256(text.encode()).hexdigest()
+    is_draft = bool(Study.from_config(player.session.config).placeholders)
+    return checks | {"text": text, "is_draft": is_draft}
+
+
+def store_answer(player: Any) -> None:
+    player.answered_utc = datetime.now(UTC).isoformat(timespec="seconds")
+    if not player.consented:
+        end_study(player.participant, Ending.DECLINED)
+    elif "wording" in player.participant._vars:  # or else their text is older than the signs
+        start_signs(player.participant)
