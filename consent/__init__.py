@@ -7,11 +7,11 @@ from otree.templating import ibis_loader
 
 from loanlab.core.columns import CONSENT
 from loanlab.core.study import Ending, Study
+from loanlab.web.admin.report import admin_report
 from loanlab.web.ending import app_after_early_exit, end_study
 from loanlab.web.facts import study_facts
 from loanlab.web.fields import field
 from loanlab.web.page import StudyPage
-from loanlab.web.report import admin_report
 from loanlab.web.screening import checks_in_use, screen, start_signs
 
 doc = "Informed consent. Those who decline go straight to a polite exit. Also the admin report."
