@@ -18,6 +18,7 @@ from loanlab.core.sentences import sentences_in
 
 LIBRARY = Path(__file__).parent.parent
 SHARED_PAGES = ("loanlab/[A-Z]*.html", "otree/OutOfRangeNotification.html")
+HEADER = "# Fill in each msgstr. Keep its tags, and the names inside its braces, as they are."
 _NAMED_TEMPLATE = re.compile(r"""\{\{\s*(?:include|extends)\s+["']([^"']+)["']""")
 
 
@@ -66,7 +67,11 @@ def untranslated(design: Design, project: Path) -> list[Sentence]:
 
 def extend_catalogue(path: Path, sentences: Iterable[Sentence]) -> None:
     """Add empty entries. What the file already holds stays."""
-    catalogue = read_catalogue(path) if path.exists() else Catalog(path.stem, fuzzy=False)
+    catalogue = (
+        read_catalogue(path)
+        if path.exists()
+        else Catalog(path.stem, header_comment=HEADER, project="loanlab", fuzzy=False)
+    )
     for text, file, line, context in sentences:
         if not catalogue.get(forms(text)[0], context):
             catalogue.add(text, locations=[(file, line)], context=context)

@@ -3,6 +3,7 @@
 import json
 import re
 from html import unescape
+from pathlib import Path
 
 import pytest
 import requests
@@ -39,6 +40,12 @@ def test_consent_names_the_signs_what_withdrawing_keeps_and_what_is_shared(serve
     assert ("only as counts in a table" in text) == (config == "study1")
     declined = visitor.submit(consented="False")
     assert "We keep only a record that you declined, and your ID" in words(declined.html)
+
+
+def test_consent_does_not_say_that_googles_terms_apply():
+    text = (Path(__file__).parents[2] / "consent/text.html").read_text("utf-8")
+    assert "reCAPTCHA" in text
+    assert "policies.google.com" not in text
 
 
 def test_consent_says_what_running_out_of_quiz_attempts_pays_and_it_does(server):
