@@ -132,9 +132,9 @@ def save_figure(figure: Figure, path: Path, stamp: str | None = None) -> str:
     if stamp:
         figure.text(0.995, 0.01, stamp, ha="right", va="bottom", size=7, color="#8a4b00")
     path.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(
-        path.with_name(path.name.removesuffix(".pdf") + ".pdf"), metadata={"CreationDate": None}
-    )
+    pdf = io.BytesIO()  # on a full disk, matplotlib's own writer hides the cause
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    path.with_name(path.name.removesuffix(".pdf") + ".pdf").write_bytes(pdf.getvalue())
     svg = io.StringIO()
     figure.savefig(svg, format="svg", metadata={"Date": None})
     return svg.getvalue()
