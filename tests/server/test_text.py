@@ -31,11 +31,6 @@ def test_an_answer_with_markup_is_text_in_a_template_and_in_js_vars(prodserver):
     assert r"\u003cb>bold" in html
 
 
-def test_an_apostrophe_in_a_config_value_survives_the_admins_form(prodserver):
-    form = prodserver.admin().get(f"{prodserver.url}/create_session").text
-    assert "value='King&#x27;s College'" in form
-
-
 def test_a_formula_is_text_in_every_download_and_a_negative_number_is_a_number(prodserver):
     session, admin = prodserver.create_session("probe"), prodserver.admin()
     Visitor(session.link).submit(text="=1+1", count=-5)

@@ -12,7 +12,6 @@ from markupsafe import Markup
 from otree import export
 from otree.common2 import json_dumps
 from otree.models import Participant
-from otree.session import SessionConfig
 from otree.templating import filters
 from otree.templating.nodes import BlockNode, PrintNode
 from otree.views import abstract
@@ -34,14 +33,12 @@ UNMARKED = (
 _parse_print: Any = PrintNode.process_token
 _render_block: Any = BlockNode.render_block
 _monitor_rows: Any = export.get_rows_for_monitor
-_config_field: Any = SessionConfig.editable_field_html
 
 
 def install() -> None:
     replace(PrintNode, "process_token", _parse_print_escaping)
     replace(BlockNode, "render_block", lambda *parts: Markup(_render_block(*parts)))  # super()
     replace(export, "get_rows_for_monitor", _monitor_rows_escaped)
-    replace(SessionConfig, "editable_field_html", _config_field_escaped)
     replace(abstract, "json_dumps", _json_for_script)
     filters.filtermap.update(safe=_as_html, escape=_escaped, json=_json_for_script)
 
@@ -69,12 +66,6 @@ def _as_html(value: object) -> object:
 def _monitor_rows_escaped(participants: Iterable[Participant]) -> list[dict[str, Any]]:
     rows = _monitor_rows(participants)
     return [row | {"label": row["label"] and html.escape(row["label"])} for row in rows]
-
-
-def _config_field_escaped(self: SessionConfig, field_name: str) -> str:
-    value = self[field_name]
-    quoted = html.escape(value) if isinstance(value, str) else value
-    return str(_config_field(SessionConfig(self | {field_name: quoted}), field_name))
 
 
 def _json_for_script(obj: object) -> Markup:
