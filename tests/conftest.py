@@ -8,6 +8,9 @@ from tests.support.server import Server
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("quick")
 
+for name in ("PROLIFIC_TOKEN", "PROLIFIC_URL", "DATABASE_URL", "LOANLAB_DATA"):
+    os.environ.pop(name, None)  # no test may reach a real study
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

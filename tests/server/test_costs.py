@@ -2,7 +2,6 @@
 
 import re
 import sqlite3
-from collections import Counter
 from contextlib import closing
 
 import requests
@@ -15,7 +14,7 @@ NARROW = re.compile(r"\((rowid|code|_anonymous_code|session_id|participant_id)=|
 
 
 def statements_of(server, action):
-    statements = server.noted("statements", action)
+    statements = server.statements(action)
     return statements[: len(statements) - statements[::-1].index("BEGIN") - 1]
 
 
@@ -23,16 +22,6 @@ def test_a_round_takes_at_most_ten_statements(prodserver):
     visitor = Visitor(prodserver.create_session("game_preview").link).submit()
     statements = statements_of(prodserver, visitor.submit)
     assert 0 < len([line for line in statements if "_last_request_timestamp=" not in line]) <= 10
-
-
-def test_a_round_builds_no_form_query_or_monitor_row_and_tracks_no_reads(prodserver):
-    link = prodserver.create_session("game_preview").link
-    Visitor(link).go_to("Closing")
-    visitor = Visitor(link).submit()
-    of_asking = Counter(prodserver.noted("calls", lambda: None))  # grows with the probe's players
-    calls = Counter(prodserver.noted("calls", visitor.submit)) - of_asking
-    assert 0 < calls.pop("MRU.add") < 60  # it still tracks writes
-    assert calls == {}
 
 
 def test_joining_and_playing_never_go_through_other_sessions_rows(prodserver):

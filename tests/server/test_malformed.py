@@ -93,11 +93,16 @@ def test_half_sent_requests_neither_stall_the_server_nor_fill_its_log(tmp_path):
         b"GET /login HT",
         b"POST /login HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\n",
     ]
+    halves += 3 * [  # and sockets that stay silent
+        b"GET /browser_bot_wait HTTP/1.1\r\nHost: x\r\n"
+        b"Connection: upgrade\r\nUpgrade: websocket\r\n"
+        b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
+    ]
     with server, ExitStack() as held:
         link = server.create_session("game_preview").link
         before = server.log.read_text()
-        for number in range(300):
+        for number in range(600):
             connection = held.enter_context(socket.create_connection(("127.0.0.1", server.port)))
-            connection.sendall(halves[number % 3])
+            connection.sendall(halves[number % len(halves)])
         assert Visitor(link).submit().page == "Round"
     assert server.log.read_text() == before

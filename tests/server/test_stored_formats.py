@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from loanlab.analysis.exports import read_exports
+from loanlab.server.database import open_file
 from loanlab.server.folder import DEFAULT, DataFolder
+from loanlab.server.schema import FORMAT_VERSION
 from tests.support.referee import check_bonus, check_game
 from tests.support.server import Server
 from tests.support.visitor import Visitor
@@ -35,6 +37,9 @@ def test_a_stored_database_gives_the_same_export_and_its_player_can_finish(tmp_p
         visitor.go_to("Payment")
         row = exported(server.rest("GET", "/api/export_wide").text)["synthetic_playing"]
     check_bonus(row, check_game(row))
+    files = [*folder.backups.iterdir(), folder.database]
+    versions = [open_file(file).scalar("SELECT version FROM loanlab_format") for file in files]
+    assert (versions[0], versions[-1]) == (int(stored.name[-1]), FORMAT_VERSION)
 
 
 @pytest.mark.parametrize("stored", FORMATS, ids=lambda folder: folder.name)

@@ -32,9 +32,9 @@ class Prodserver(Server):
         add_probe(folder)
         self.command = [*OTREE, "prodserver", f"127.0.0.1:{self.port}"]
 
-    def noted(self, kind, action):
-        """The "statements" or "calls" that the probe app notes during an action."""
-        path = f"/api/export_app_custom?app=probe&function_name=custom_export_{kind}"
+    def statements(self, action):
+        """The SQL that the probe app notes during an action."""
+        path = "/api/export_app_custom?app=probe&function_name=custom_export_statements"
         self.rest("GET", path)
         action()
         return [row[0] for row in csv.reader(io.StringIO(self.rest("GET", path).text))]

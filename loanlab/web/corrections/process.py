@@ -41,14 +41,12 @@ def _serve_without_worker(self: prodserver.Command, *, addrport: str | None) -> 
 
 def _run(addr: str, port: str | int, *, is_devserver: bool) -> None:
     _check_free(addr, int(port))
-    open_files = waiting.raise_file_limit()
-    waiting.Connection.most_waiting = open_files // 2
     config = uvicorn.Config(
         "otree.asgi:app",
         host=addr,
         port=int(port),
         http=waiting.Connection,  # with h11, the parser that limits the size of headers
-        backlog=open_files // 16,  # asyncio accepts several times as many before it counts them
+        backlog=waiting.open_files() // 32,  # asyncio accepts several such batches before we count
         ws="websockets",
         workers=1,
         timeout_keep_alive=130,  # so the proxy closes first: Caddy waits for two minutes

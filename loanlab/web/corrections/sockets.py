@@ -12,13 +12,14 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from websockets.exceptions import ConnectionClosed
 
-from loanlab.web.corrections import login, malformed
+from loanlab.web.corrections import login, malformed, waiting
 from loanlab.web.corrections.patching import replace
 
 REFUSED = {"type": "websocket.close", "code": 1008}
 
 _dispatch: Any = Consumer.dispatch
 _loop: asyncio.AbstractEventLoop
+_public: set[Consumer] = set()  # anyone can open these, so they must leave room for pages
 
 
 def install() -> None:
@@ -60,8 +61,12 @@ async def _dispatch_if_allowed(self: Consumer) -> None:
     """oTree closes a socket that lacks the login, but still obeys what it has already sent."""
     global _loop
     _loop = asyncio.get_running_loop()
-    if not self._requires_login:
-        await _dispatch(self)
+    if not self._requires_login and len(_public) < waiting.open_files() // 2:
+        _public.add(self)
+        try:
+            await _dispatch(self)
+        finally:
+            _public.remove(self)
     elif ended := login.end_of_login(self.scope):
         self.receive = _until(ended, self.receive)
         await _dispatch(self)

@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import h11
@@ -12,8 +13,9 @@ SECONDS_TO_SEND = 30
 MOST_OPEN_FILES = 65_536
 
 
-def raise_file_limit() -> int:
-    """Each connection is an open file. Most systems allow 1,024 until a program asks for more."""
+@cache
+def open_files() -> int:
+    """Ask for more than the usual 1,024, as each connection is one, and say how many there are."""
     if sys.platform == "win32":
         return MOST_OPEN_FILES
     import resource
@@ -30,7 +32,6 @@ def raise_file_limit() -> int:
 class Connection(H11Protocol):  # type: ignore[misc]
     """Closed if its request is late, or if it has waited longest when too many wait."""
 
-    most_waiting = MOST_OPEN_FILES // 2
     waiting: dict["Connection", asyncio.TimerHandle] = {}  # the earliest first
 
     def connection_made(self, transport: asyncio.Transport) -> None:
@@ -61,7 +62,7 @@ class Connection(H11Protocol):  # type: ignore[misc]
     def _wait(self, seconds: float) -> None:
         self._stop_waiting()
         self.waiting[self] = self.loop.call_later(seconds, self.transport.close)
-        if len(self.waiting) > self.most_waiting:
+        if len(self.waiting) > open_files() // 4:
             earliest = next(iter(self.waiting))
             earliest._stop_waiting()
             earliest.transport.abort()

@@ -6,12 +6,9 @@ compares the responses, and `benchmarks.server.speedups` measures what each one 
 
 import os
 
-from loanlab.web.speedups import forms, indexes, monitor, queries, reads, rows
+from loanlab.web.speedups import forms, indexes, queries, rows
 
-MODULES = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (forms, indexes, monitor, queries, reads, rows)
-}
+MODULES = {"forms": forms, "indexes": indexes, "queries": queries, "rows": rows}
 
 
 def install() -> None:

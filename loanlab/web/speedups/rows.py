@@ -1,4 +1,4 @@
-"""Load a page's group and subsession by their keys, with the queries that are compiled once."""
+"""Load a page's group and subsession only if its template uses them."""
 
 from typing import Any
 
@@ -16,13 +16,22 @@ def install() -> None:
 
 
 class OnUse:
-    """Stands for a row in a template, and loads it only if the template reads from it."""
+    """Stands for a row in all that a template can do: read from it, print it or compare it."""
 
     def __init__(self, player: Any, name: str) -> None:
-        self._player, self._name = player, name
+        self._row = lambda: getattr(player, name)
 
     def __getattr__(self, field: str) -> Any:
-        return getattr(getattr(self._player, self._name), field)
+        return getattr(self._row(), field)
+
+    def __repr__(self) -> str:
+        return repr(self._row())
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self._row() == other)
+
+    def __hash__(self) -> int:
+        return hash(self._row())
 
 
 def _loaded_on_use(name: str) -> property:
