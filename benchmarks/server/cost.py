@@ -12,8 +12,8 @@ from benchmarks.server.servers import (
     milliseconds_a_round,
     running,
 )
-from benchmarks.server.tab import Tab
 from tests.support.server import Server
+from tests.support.tab import Tab
 
 
 def timed(action, *arguments):

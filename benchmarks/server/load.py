@@ -12,9 +12,9 @@ import psutil
 import typer
 
 from benchmarks.server.servers import DATABASES, cpu_seconds, running
-from benchmarks.server.tab import Tab
 from tests.support.server import Server
 from tests.support.sockets import Socket
+from tests.support.tab import Tab
 
 PAGES = 23
 

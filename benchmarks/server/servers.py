@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from benchmarks.server.tab import Tab
 from tests.support.postgres import Postgres
 from tests.support.server import Server
+from tests.support.tab import Tab
 
 DATABASES = ("SQLite", "PostgreSQL")
 ROUNDS = 10

@@ -6,9 +6,9 @@ Run as `python -m benchmarks.server.speedups`. The second server with all of the
 from functools import partial
 
 from benchmarks.server.servers import cpu_seconds, running
-from benchmarks.server.tab import Tab
 from loanlab.project import find_project
 from tests.support.server import Server
+from tests.support.tab import Tab
 
 MODULES = find_project().glob("loanlab/web/speedups/[a-z]*.py")
 WITHOUT = ["nothing", *sorted(path.stem for path in MODULES), "all"]

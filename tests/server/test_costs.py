@@ -6,8 +6,8 @@ from contextlib import closing
 
 import requests
 
-from benchmarks.server.tab import FILES, Tab
 from loanlab.server.folder import DEFAULT, DataFolder
+from tests.support.tab import FILES, Tab
 from tests.support.visitor import Visitor
 
 NARROW = re.compile(r"\((rowid|code|_anonymous_code|session_id|participant_id)=|FOR ORDER BY")
