@@ -11,6 +11,7 @@ from loanlab.analysis.exports import arrival_times, cells, in_order_of_arrival, 
 from loanlab.analysis.headers import declared
 from loanlab.core.columns import Column, by_name, player_column
 from loanlab.core.design import Design
+from loanlab.core.study import Study
 
 PILOT = "session.config.pilot"
 BATCHES = by_name(
@@ -26,7 +27,7 @@ _WORDINGS = {
     player_column("consent", "text_sha256"): "the consent text",
 }
 # Pooled sessions may differ in these, or in a researcher's own keys, and the report then says so.
-_WORTH_A_CAUTION = ("platform", "participation_fee")
+_WORTH_A_CAUTION = ("platform", "participation_fee", "currency", "language", "country")
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,10 @@ def differences(rows: pd.DataFrame, keys: Collection[str] = ()) -> list[str]:
     cautions = []
     for header, column in rows.filter(like="session.config.").items():
         key = str(header).removeprefix("session.config.")
-        is_watched = key in (*_WORTH_A_CAUTION, *keys) or not declared(str(header))
-        if is_watched and column.nunique(dropna=False) > 1:
-            values = sorted(map(str, column.astype(object).fillna("not set").unique()))
+        if declared(str(header)) and key not in (*_WORTH_A_CAUTION, *keys):
+            continue
+        default = Study.defaults().get(key, "not set")
+        if len(values := sorted({str(at) for at in column.astype(object).fillna(default)})) > 1:
             cautions.append(f"The pooled sessions differ in {key}: {', '.join(values)}.")
     for header, what in _WORDINGS.items():
         # Someone who was under way during an edit has both hashes.

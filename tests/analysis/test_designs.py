@@ -88,7 +88,7 @@ def test_the_checker_asks_the_transition(tmp_path, monkeypatch):
 
 
 def test_an_older_export_takes_the_default_of_each_key_that_it_lacks(tmp_path):
-    newer = ["factors", "scales", "hypotheses", "own_fields", "pilot"]
+    newer = ["factors", "scales", "hypotheses", "own_fields", "pilot", "currency"]
     old = synthetic(n=6).drop(columns=[f"session.config.{key}" for key in newer])
     (pool,) = tidied(tmp_path, old, synthetic(n=6, seed=2)).pools
     assert (len(pool.members), pool.departures, pool.cautions) == (12, {}, [])
