@@ -1,8 +1,9 @@
 """Tell each person how to be paid."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from loanlab.core.study import Study
+from loanlab.core.study import Ending, Study
 from loanlab.recruiting.prolific import COMPLETION_ADDRESS, Exit
 
 
@@ -15,3 +16,15 @@ def way_out(study: Study, way: Exit | None, is_paid: bool, own_code: str = "") -
         "completion_code": code,
         "return_address": COMPLETION_ADDRESS + code,
     }
+
+
+def shown_code(stored: Mapping[str, Any], participant_code: str, study: Study) -> str:
+    """The completion code of a paid ending, from `participant.vars`. Empty for anyone else.
+
+    Under format 1, those who were not on Prolific were shown their participant code.
+    """
+    ending = stored.get("ending")
+    was_shown = study.platform != "prolific" and (
+        ending == Ending.FINISHED or study.base_pay_cents(ending)
+    )
+    return str(stored.get("completion_code", participant_code if was_shown else ""))

@@ -22,8 +22,11 @@ from loanlab.core.spreadsheet import guard
 from loanlab.web.corrections.patching import replace
 from loanlab.web.corrections.transactions import reading
 
+_sanitize: Any = export.sanitize_for_csv
+
 
 def install() -> None:
+    replace(export, "sanitize_for_csv", csv_cell)
     replace(export, "csv", SimpleNamespace(writer=GuardedWriter))
     replace(common2, "write_row_to_page_buffer", _store_page_time)
     replace(LoginProtectedExport, "get", _export_in_thread)
@@ -33,6 +36,11 @@ def install() -> None:
     for tab in (SessionStartLinks, SessionPayments, AdminReport):
         replace(tab, "get", _tab_in_thread)
     replace(WSExportData, "on_receive", _export_over_socket)
+
+
+def csv_cell(value: Any) -> Any:
+    """oTree would turn the line breaks in an answer into spaces."""
+    return value if isinstance(value, str) else _sanitize(value)
 
 
 class GuardedWriter:

@@ -16,16 +16,18 @@ from sqlalchemy import Boolean, Float, Integer, cast, func, select
 
 from loanlab.core.columns import player_column
 from loanlab.core.design import SCALES_APP, Design
+from loanlab.core.study import Study
 from loanlab.experiments import experiments_in
 from loanlab.web.cells import SCALE_ANSWERS, session_design
+from loanlab.web.corrections.downloads import csv_cell
 from loanlab.web.corrections.patching import replace
+from loanlab.web.payment import shown_code
+from loanlab.web.withdrawal import answer_fields, kept_vars, withdrawn_ids
 
 STORED_AS = {("player", "role"): "_role", ("player", "payoff"): "_payoff"}
 
 Rows = Iterator[list[Any]]
 """A header, and then a row for each participant in the order of their ids."""
-
-_cell: Any = export.sanitize_for_csv
 
 
 def install() -> None:
@@ -53,9 +55,12 @@ def _participant_columns(sessions: list[Session]) -> Rows:
     yield [f"participant.{name}" for name in (*fields, *own_fields)] + session_header
 
     table = Participant.__table__
-    query = select([table.c[name] for name in ("session_id", "_vars", *fields)])
-    for session_id, variables, *values in _stream(query, sessions):
-        yield [*map(_cell, [*values, *map(variables.get, own_fields)]), *session_cells[session_id]]
+    rows = _stream(select([table.c[name] for name in ("session_id", *fields)]), sessions)
+    for (session_id, *values), variables in zip(rows, _variables(sessions), strict=True):
+        yield [
+            *map(csv_cell, [*values, *map(variables.get, own_fields)]),
+            *session_cells[session_id],
+        ]
 
 
 def _session_columns(sessions: list[Session]) -> tuple[list[str], dict[int, list[Any]]]:
@@ -66,9 +71,9 @@ def _session_columns(sessions: list[Session]) -> tuple[list[str], dict[int, list
     names = [*fields, *(f"config.{key}" for key in keys), *own_fields]
     return [f"session.{name}" for name in names], {
         session.id: [
-            *(_cell(getattr(session, name)) for name in fields),
-            *(_cell(session.config.get(key)) for key in keys),
-            *(_cell(session._vars.get(name)) for name in own_fields),
+            *(csv_cell(getattr(session, name)) for name in fields),
+            *(csv_cell(session.config.get(key)) for key in keys),
+            *(csv_cell(session._vars.get(name)) for name in own_fields),
         ]
         for session in sessions
     }
@@ -95,11 +100,15 @@ def _app_columns(app: str, sessions: list[Session]) -> Rows:
         .outerjoin(subsession, player.c.subsession_id == subsession.c.id)
     )
     query = select([*columns, Participant.id], from_obj=tables, use_labels=True)
-    for _, played in groupby(_stream(query, sessions, player.c.round_number), itemgetter(-1)):
+    withdrawn, asked = withdrawn_ids(), {("player", name) for name in answer_fields(module.Player)}
+    answers = [at for at, field in enumerate(fields) if field in asked]
+    for person, played in groupby(_stream(query, sessions, player.c.round_number), itemgetter(-1)):
         row = []
         for *values, _ in played:
+            for at in answers if person in withdrawn else ():
+                values[at] = None
             for at in texts:
-                values[at] = _cell(values[at])
+                values[at] = csv_cell(values[at])
             row += values
         yield row + [None] * (len(header) - len(row))
 
@@ -109,8 +118,20 @@ def _scale_columns(sessions: list[Session]) -> Rows:
     scales = [scale for design in _designs(sessions) for scale in design.scales]
     names = list(dict.fromkeys(item.name for scale in scales for item in scale.items))
     yield [player_column(SCALES_APP, name) for name in names]
-    for (variables,) in _stream(select([Participant._vars]), sessions):
+    for variables in _variables(sessions):
         yield list(map(variables.get(SCALE_ANSWERS, {}).get, names))
+
+
+def _variables(sessions: list[Session]) -> Iterator[dict[str, Any]]:
+    """Each participant's vars, as they would be today if they were stored under format 1."""
+    withdrawn = withdrawn_ids()
+    studies = {session.id: Study.from_config(session.config) for session in sessions}
+    kept = {session.id: kept_vars(session.config) for session in sessions} if withdrawn else {}
+    query = select([Participant.id, Participant.session_id, Participant.code, Participant._vars])
+    for participant_id, session_id, code, stored in _stream(query, sessions):
+        names = stored.keys() & kept[session_id] if participant_id in withdrawn else stored
+        shown = {"completion_code": shown_code(stored, code, studies[session_id])}
+        yield {name: stored[name] for name in names} | shown
 
 
 def _designs(sessions: list[Session]) -> list[Design]:
