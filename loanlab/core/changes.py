@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from loanlab.core.config import Config
+from loanlab.core.declarations import Declarations
 from loanlab.core.errors import ConfigError
+from loanlab.core.study import Study
 
 FIXED_KEYS = {"name", "display_name", "doc", "num_demo_participants"}
 NUMBER = re.compile(r"[+-]?(\d{1,20}(\.\d{0,20})?|\.\d{1,20})(e[+-]?\d{1,2})?", re.ASCII | re.I)
@@ -24,13 +25,22 @@ def changeable_keys(config: Config) -> list[str]:
     ]
 
 
-def with_changes(config: Config, changes: Mapping[str, Any]) -> dict[str, Any]:
-    """A copy of the config. Each change is read as the type of the value that it replaces."""
+def with_changes(config: Config, changes: Config, defaults: Config | None = None) -> dict[str, Any]:
+    """A copy of the config. Each change is read as the type of the value that it replaces.
+
+    Where `defaults` has the key, its type counts instead: `bonus_dollars=2` can become 2.5.
+    """
     keys = changeable_keys(config)
-    for key in changes:
+    models = {**config, **Study.defaults(), **(defaults or {})}
+    changed = dict(config)
+    for key, given in changes.items():
         if key not in keys:
             raise ConfigError(f"{config['name']} has no key {key!r}; choose from {', '.join(keys)}")
-    return {**config, **{key: read_as(config[key], key, given) for key, given in changes.items()}}
+        changed[key] = read_as(models[key], key, given)
+    for key in changes.keys() & Declarations.from_config(changed).factors.keys():
+        if changed[key] != config[key]:
+            raise ConfigError(f"{key} is a factor, so a value is ignored: change it in factors")
+    return changed
 
 
 def read_as(model: Any, key: str, given: Any) -> Any:

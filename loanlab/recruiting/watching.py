@@ -4,15 +4,14 @@ Nothing here is given a choice or a rating, and neither pay nor time is split by
 follow from the choices. So watching a study is not peeking at its results.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import Any, NamedTuple
 
-from loanlab.core.money import format_dollars
 from loanlab.core.study import Ending, Study
-from loanlab.recruiting.terms import PROLIFIC_FLOOR_CENTS_AN_HOUR
+from loanlab.recruiting.terms import hourly_floor_cents
 
 QUIET_MINUTES = 15
 MOST_ATTEMPTS_SHOWN = 5
@@ -30,6 +29,8 @@ class Person:
     arm: str | None
     quiz_attempts: int | None
     flags: frozenset[str]
+    levels: tuple[str, ...] = ()
+    """Of the researcher's factors, as far as they are assigned."""
 
     @property
     def state(self) -> str:
@@ -53,12 +54,17 @@ class Bar(NamedTuple):
 
 
 def summarize(
-    people: Sequence[Person], study: Study, steps: Sequence[str], flags: Sequence[str]
+    people: Sequence[Person],
+    study: Study,
+    steps: Sequence[str],
+    flags: Sequence[str],
+    levels: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """The variables of consent/admin_report.html."""
+    """The variables of loanlab/admin/report.html."""
     everyone = len(people)
     states = Counter(person.state for person in people)
-    finishers = [person for person in people if person.ending == Ending.FINISHED]
+    # Someone who withdrew has no time any more.
+    finishers = [p for p in people if p.ending == Ending.FINISHED and p.total_seconds is not None]
     reached = {name: sum(p.step >= step for p in people) for step, name in enumerate(steps)}
     where = {
         "Finished": states[Ending.FINISHED],
@@ -69,11 +75,12 @@ def summarize(
     }
     return {
         "arrived": everyone,
-        "finished": len(finishers),
+        "finished": states[Ending.FINISHED],
         "quiet_minutes": QUIET_MINUTES,
         "funnel": _bars(reached, everyone),
         "states": _bars(where, everyone),
-        "arms": _arms(people),
+        "arms": _dropout(sorted({p.arm for p in people if p.arm}), people),
+        "levels": _dropout(levels, people),
         "quiz": _quiz(people),
         "flags": _bars({flag: sum(flag in p.flags for p in people) for flag in flags}, everyone),
         "times": _times([(person.total_seconds or 0) / 60 for person in finishers]),
@@ -86,13 +93,18 @@ def _bars(counts: dict[str, int], whole: int) -> list[Bar]:
     return [Bar(label, n, n / max(whole, 1)) for label, n in counts.items()]
 
 
-def _arms(people: Sequence[Person]) -> list[dict[str, Any]]:
+def _dropout(names: Sequence[str], people: Sequence[Person]) -> list[dict[str, Any]]:
+    """A row for each arm or level."""
+    states_by_name: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
+    for person in people:
+        for name in {person.arm, *person.levels}:
+            states_by_name[name][person.state] += 1
     rows = []
-    for arm in sorted({person.arm for person in people if person.arm}):
-        states = Counter(person.state for person in people if person.arm == arm)
+    for name in names:
+        states = states_by_name[name]
         parts = _bars({s: states[s] for s in ("finished", "under_way", "left")}, states.total())
-        dropout = f"{states['left'] / states.total():.0%}"
-        rows.append({"name": arm, "assigned": states.total(), "parts": parts, "dropout": dropout})
+        dropout = f"{states['left'] / max(states.total(), 1):.0%}"
+        rows.append({"name": name, "assigned": states.total(), "parts": parts, "dropout": dropout})
     return rows
 
 
@@ -118,9 +130,9 @@ def _money(people: Sequence[Person], study: Study) -> dict[str, str]:
     base = sum(study.base_pay_cents(person.ending) for person in people)
     bonuses = sum(person.bonus_cents for person in people)
     return {
-        "owed": format_dollars(base + bonuses),
-        "base_owed": format_dollars(base),
-        "bonuses_owed": format_dollars(bonuses),
+        "owed": study.money.format(base + bonuses),
+        "base_owed": study.money.format(base),
+        "bonuses_owed": study.money.format(bonuses),
     }
 
 
@@ -133,8 +145,7 @@ def _pace(finishers: Sequence[Person], study: Study) -> dict[str, Any]:
     bonus = median(person.bonus_cents for person in finishers)
     return {
         "median_time": f"{hours * 60:.1f} min",
-        "hourly": format_dollars(round((base + bonus) / hours)),
-        "hourly_base": format_dollars(round(base / hours)),
-        "is_underpaying": study.platform == "prolific"
-        and base / hours < PROLIFIC_FLOOR_CENTS_AN_HOUR,
+        "hourly": study.money.format(round((base + bonus) / hours)),
+        "hourly_base": study.money.format(round(base / hours)),
+        "is_underpaying": base / hours < hourly_floor_cents(study),
     }

@@ -4,31 +4,38 @@ import sys
 from typing import Any
 
 from otree import database
-from otree.models import Session
-from sqlalchemy import event
 
+from loanlab.core.changes import changeable_keys, with_changes
+from loanlab.core.config import Config
 from loanlab.core.draws import new_seed
 from loanlab.core.errors import ConfigError
+from loanlab.core.language import phrasebook_for
 from loanlab.core.study import Study
-from loanlab.experiments import check_config
+from loanlab.experiments import EXPERIMENTS, check_config
 from loanlab.recruiting import launch, mturk
 
+DEFAULTS = {key: at for found in EXPERIMENTS for key, at in found.defaults().items()}
 
-def prepare_session(session: Session, args: Any, values: dict[str, Any]) -> None:
-    # Imported late: oTree reads the session configs only once the apps are loaded.
-    from otree.session import SESSION_CONFIGS_DICT
 
-    config = values["config"]
-    known = {*SESSION_CONFIGS_DICT[config["name"]], "use_browser_bots"}
-    if unknown := sorted(config.keys() - known):
-        raise ConfigError(f"{config['name']} has no key {', '.join(unknown)}")
+def read_changes(config: Config, changes: Any) -> dict[str, Any]:
+    """Over REST, a key whose value no box could hold, such as a list, can be changed too."""
+    if not isinstance(changes := changes or {}, dict):
+        raise ConfigError("modified_session_config_fields should give each key with its value")
+    as_given = {*config, "use_browser_bots"} - {*changeable_keys(config)}
+    typed = {key: given for key, given in changes.items() if key not in as_given}
+    read = with_changes(config, typed, DEFAULTS)
+    return changes | {key: read[key] for key in typed}
+
+
+def prepare_config(config: dict[str, Any], is_demo: bool, is_mturk: bool) -> None:
     check_config(config)
+    phrasebook_for(config)  # a faulty catalogue is refused here, not on a participant's page
     config["seed"] = Study.from_config(config).seed or str(new_seed())
     is_for_bots = sys.argv[1:2] in (["test"], ["bots"]) or config.get("use_browser_bots")
-    if values["is_demo"]:
+    if is_demo:
         config["platform"] = "link"  # a demo needs no ID, and must not give out completion codes
     elif not is_for_bots:
-        _prepare_launch(config, bool(values["is_mturk"]))
+        _prepare_launch(config, is_mturk)
 
 
 def _prepare_launch(config: dict[str, Any], is_mturk: bool) -> None:
@@ -46,7 +53,3 @@ def _prepare_launch(config: dict[str, Any], is_mturk: bool) -> None:
     launch.require_ready(config, in_memory=database.IN_MEMORY)
     if is_mturk:
         config["mturk_hit_settings"] = mturk.hit_settings(config)
-
-
-def install() -> None:
-    event.listen(Session, "init", prepare_session)

@@ -14,6 +14,7 @@ from sqlalchemy import func
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
+from loanlab.core.language import phrasebook_for, speaking
 from loanlab.core.study import Ending, Study
 from loanlab.recruiting.prolific import PARTICIPANT_ID, Exit
 from loanlab.recruiting.terms import family_of
@@ -28,7 +29,6 @@ UNFILLED = re.compile(r"\{+%?PROLIFIC_PID%?\}+|\{\{%.*%\}\}|\$\{e://.*\}|%[A-Z_]
 # Not oTree's cookie, which is void as soon as the admin's password changes.
 BROWSER_COOKIE = "loanlab_browser"
 COOKIE_SECONDS = 14 * 24 * 3600
-OWN_STUDY = "prolific_study_id"  # in `session.vars`, once only that study's links are admitted
 
 
 class Refusal(StrEnum):
@@ -104,11 +104,11 @@ def refusal_of(session: Session, arrival: Arrival, own: Participant | None) -> R
         return Refusal.REPEAT if ending_of(own) == Ending.FINISHED and len(studies) > 1 else None
     if places.is_closed(session):
         return Refusal.CLOSED
-    if session._vars.get(OWN_STUDY) not in (None, study):
+    if places.own_study(session) not in (None, study):
         return Refusal.WRONG_STUDY
     if session.config["platform"] != "link" and _took_related_study(session, arrival.label):
         return Refusal.REPEAT
-    return None if places.free_place(session) else Refusal.FULL
+    return None if places.has_room(session) else Refusal.FULL
 
 
 def has_acted(session: Session, request: Request) -> bool:
@@ -119,8 +119,9 @@ def has_acted(session: Session, request: Request) -> bool:
 
 
 def take_place(session: Session, arrival: Arrival) -> Participant:
-    place = places.free_place(session)
-    assert place, "refusal_of turns people away from a full session"
+    """For someone whom `refusal_of` lets in."""
+    while (place := places.free_place(session)) is None:
+        places.grow(session, session.num_participants + 1)
     if not session.is_demo and not session.use_browser_bots:
         place.code = places.code_for(session, arrival.browser)
     return place
@@ -136,7 +137,8 @@ def start(participant: Participant, arrival: Arrival) -> Response:
 def welcome(session: Session) -> Response:
     study = Study.from_config(session.config)
     facts = {"institution": study.institution, "minutes": study.expected_minutes}
-    response: Response = render("loanlab/Start.html", facts | {"contact": study.contact})
+    with speaking(phrasebook_for(session.config)):
+        response: Response = render("loanlab/Start.html", facts | {"contact": study.contact})
     return response
 
 
@@ -144,7 +146,8 @@ def turn_away(session: Session, reason: Refusal) -> Response:
     study = Study.from_config(session.config)
     status, way = _OUTCOMES[reason]
     context = {"reason": reason.value, "contact": study.contact}
-    response: Response = render("loanlab/TurnedAway.html", context | way_out(study, way, False))
+    with speaking(phrasebook_for(session.config)):
+        response: Response = render("loanlab/TurnedAway.html", context | way_out(study, way, False))
     response.status_code = status
     return response
 

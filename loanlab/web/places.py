@@ -1,12 +1,21 @@
-"""A session's places: who holds one, taking one, and closing the session to newcomers."""
+"""A session's places: who holds one, adding more, and closing them to newcomers."""
 
 import secrets
 from hashlib import sha256
 from string import ascii_lowercase
+from typing import Any
 
+from otree.common import get_builtin_constant, get_constants, get_models_module
+from otree.constants import get_roles
+from otree.database import db
 from otree.models import Participant, Session
 
+from loanlab.core.config import Config
+from loanlab.core.errors import ConfigError
+
 CODE_LENGTH = 12
+MAX_PLACES = 20_000
+SETS_UP_NO_PLAYER = {"shortlisting"}  # its `creating_session` only stores the tasks
 
 
 def place_by_label(session: Session, label: str) -> Participant | None:
@@ -48,3 +57,73 @@ def close(session: Session) -> None:
 
 def reopen(session: Session) -> None:
     session.vars["closed"] = session.archived = False
+
+
+def own_study(session: Session) -> str | None:
+    """The one Prolific study whose links are admitted, if the researcher has chosen it."""
+    return session._vars.get("prolific_study_id")  # type: ignore[no-any-return]
+
+
+def keep_for_study(session: Session, study: str | None) -> None:
+    session.vars["prolific_study_id"] = study
+
+
+def has_room(session: Session) -> bool:
+    """Prolific counts its own study's places, and refills those of dropouts. We follow it."""
+    follows_prolific = own_study(session) and session.num_participants < MAX_PLACES
+    return bool(free_place(session) or (follows_prolific and can_grow(session.config)))
+
+
+def check_size(size: Any) -> None:
+    if not (type(size) is int and 1 <= size <= MAX_PLACES):
+        raise ConfigError(f"the number of participants should be from 1 to {MAX_PLACES:,}")
+
+
+def are_alike(config: Config) -> bool:
+    """Whether one place is like any other: no app has groups or roles."""
+    return not any(
+        get_builtin_constant(app, "players_per_group") or get_roles(get_constants(app))
+        for app in config["app_sequence"]
+    )
+
+
+def can_grow(config: Config) -> bool:
+    """An app's `creating_session` has run already, so it would never see a new place."""
+    return are_alike(config) and not any(
+        hasattr(get_models_module(app).Subsession.get_user_defined_target(), "creating_session")
+        for app in set(config["app_sequence"]) - SETS_UP_NO_PLAYER
+    )
+
+
+def grow(session: Session, size: int) -> None:
+    """To a total, and not by a number, so that a second click adds nothing."""
+    check_size(size)
+    if size < session.num_participants:
+        raise ConfigError(f"it has {session.num_participants} places. To take fewer, close it")
+    if not can_grow(session.config):
+        raise ConfigError("an app with groups, roles or creating_session cannot take more places")
+    extend(session, size)
+
+
+def extend(session: Session, size: int) -> None:
+    """Add empty places, in the first one's groups, until there are `size`."""
+    before, session.num_participants = session.num_participants, size
+    if size == before:
+        return
+    first = session.pp_set.filter_by(id_in_session=1).one()
+    shared = {
+        "session_id": session.id,
+        "_session_code": session.code,
+        "_max_page_index": first._max_page_index,
+    }
+    rows = [shared | {"id_in_session": number} for number in range(before + 1, size + 1)]
+    db._db.execute(Participant.__table__.insert(), rows)
+    added = session.pp_set.filter(Participant.id_in_session > before).order_by(Participant.id)
+    ids = added.with_entities(Participant.id, Participant.id_in_session).all()
+    for app in session.config["app_sequence"]:
+        player_class = get_models_module(app).Player
+        for model in player_class.values_dicts(participant_id=first.id, order_by="id"):
+            links = ("session_id", "subsession_id", "group_id", "round_number")
+            shared = {name: model[name] for name in links}
+            rows = [shared | {"participant_id": id_, "id_in_group": number} for id_, number in ids]
+            db._db.execute(player_class.__table__.insert(), rows)

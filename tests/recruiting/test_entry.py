@@ -30,7 +30,7 @@ def fail_quiz(visitor):
     visitor.go_to("Quiz")
     for asked in quiz_questions(Rules(), Procedure())[:2]:
         visitor.submit(**{asked.name: min(asked.options.keys() - {asked.answer})})
-    return visitor
+    return visitor.go_to("Payment")
 
 
 def test_a_prolific_participant_changes_browser_and_returns_with_the_finished_code(server, browser):

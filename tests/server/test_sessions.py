@@ -17,7 +17,7 @@ def create_in_admin(server, config, size="4", **changes):
     ("changes", "cause"),
     [
         ({"approval_base": "2"}, "approval_base cannot be 2.0"),
-        ({"improvement_cost": "2.5"}, "improvement_cost should be a whole number"),
+        ({"improvement_cost": "2.5"}, "improvement_cost cannot be '2.5': it should be a whole"),
         ({"size": ""}, "number of participants"),
         ({"size": "1000000"}, "from 1 to 20,000"),
     ],
@@ -53,12 +53,17 @@ def test_every_place_has_its_own_code_and_a_player_in_each_round(each_prodserver
     assert [row["participant.code"] for row in rows if row["survey.1.player.risk_1"]] == [last.code]
 
 
-def test_a_session_can_be_deleted(each_prodserver):
-    session = each_prodserver.create_session("study1")
+def test_a_session_is_deleted_only_with_a_confirmation(each_prodserver):
+    server, admin = each_prodserver, each_prodserver.admin()
+    session = server.create_session("study1")
     Visitor(session.link).go_to("Round")
-    with Socket(each_prodserver.url, "/delete_sessions", each_prodserver.admin()) as page:
-        assert page.ask([session.code]) == "ok"
-    assert session.code not in each_prodserver.rest("GET", "/api/sessions").text
+    with Socket(server.url, "/delete_sessions", admin) as page:
+        assert "Sessions page" in page.ask([session.code])["error"]
+    token = re.search(r'name="csrftoken" value="(.*?)"', admin.get(f"{server.url}/sessions").text)
+    for confirmation, is_left in (({}, True), ({"people": 1}, False)):
+        form = {"csrftoken": token[1], "session": session.code} | confirmation
+        assert admin.post(f"{server.url}/DeleteSessions", form).ok
+        assert (session.code in server.rest("GET", "/api/sessions").text) == is_left
 
 
 def test_the_wide_export_is_otrees_own_cell_for_cell(each_prodserver):

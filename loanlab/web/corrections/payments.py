@@ -4,9 +4,11 @@ from decimal import Decimal
 from typing import Any
 
 from otree.currency import RealWorldCurrency
-from otree.models import Participant
+from otree.models import Participant, Session
+from otree.templating import filters
 from otree.views.admin import SessionEditProperties, SessionPayments
 
+from loanlab.core.money import to_cents
 from loanlab.core.study import Study
 from loanlab.web.corrections.patching import replace
 from loanlab.web.ending import ending_of
@@ -17,9 +19,14 @@ _save_edits: Any = SessionEditProperties.form_valid
 
 
 def install() -> None:
+    filters.filtermap["in_currency_of"] = _in_currency_of
     replace(Participant, "payoff_plus_participation_fee", _total_pay)
     replace(SessionPayments, "vars_for_template", _payments_with_true_mean)
     replace(SessionEditProperties, "form_valid", _save_edits_but_keep_pay)
+
+
+def _in_currency_of(amount: Any, session: Session) -> str:
+    return Study.from_config(session.config).money.format(to_cents(float(amount)))
 
 
 def _total_pay(self: Participant) -> Any:
@@ -42,8 +49,9 @@ def _save_edits_but_keep_pay(self: SessionEditProperties, form: Any) -> Any:
     promised = Decimal(self.session.config["participation_fee"])
     if form.participation_fee.data == promised:
         return _save_edits(self, form)
+    money = Study.from_config(self.session.config).money
     form.participation_fee.errors = [
-        f"Nothing was saved. This session promises ${promised:.2f}: "
+        f"Nothing was saved. This session promises {money.format(float(promised * 100))}: "
         "for another base pay, create a new session."
     ]
     return self.form_invalid(form)

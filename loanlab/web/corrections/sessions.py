@@ -1,138 +1,111 @@
-"""Create a session quickly and whole, or say plainly why not, and keep its unused places free."""
+"""Create a session quickly, whole and with a checked config, or say plainly why not."""
 
 import html
 import sys
 import textwrap
-from collections.abc import Callable
 from typing import Any
 
 import otree.session
+from otree.channels import utils as channels
 from otree.channels.consumers import BaseCreateSession, WSCreateDemoSession, WSCreateSession
-from otree.common import get_builtin_constant, get_constants, get_models_module
-from otree.constants import get_roles
 from otree.database import db
 from otree.middleware import lock2 as otree_lock
-from otree.models import Participant, Session
+from otree.models import Session
 from otree.session import SESSION_CONFIGS_DICT, CreateSessionInvalidArgs, SessionConfigError
+from sqlalchemy import event
 
+from loanlab.core.declarations import as_stored
 from loanlab.core.errors import LoanlabError
+from loanlab.web import places
+from loanlab.web.admin.creating import keys_named, read_form
 from loanlab.web.corrections import page_order
 from loanlab.web.corrections.patching import replace
 from loanlab.web.corrections.transactions import atomic
-
-MAX_PLACES = 20_000
+from loanlab.web.creation import prepare_config, read_changes
 
 _create_session: Any = otree.session.create_session
 _run_hooks: Any = otree.session.run_creating_session_functions
-_read_form: Any = WSCreateSession.post_receive_json
-_advance: Any = Session.advance_last_place_participants
 
 
 def install() -> None:
+    for config in SESSION_CONFIGS_DICT.values():
+        config.update(as_stored(config))
+    event.listen(Session, "init", _prepare)
     replace(otree.session, "create_session", create_session)
     replace(otree.session, "run_creating_session_functions", _add_places_then_run_hooks)
     replace(BaseCreateSession, "lock", otree_lock)
-    replace(WSCreateSession, "post_receive_json", _read_form_strictly)
-    _reply_plainly(WSCreateSession, quote=html.escape)  # its page takes a traceback for markup
-    _reply_plainly(WSCreateDemoSession, quote=str)
-    replace(Session, "advance_last_place_participants", _advance_those_who_came)
+    replace(WSCreateSession, "post_receive_json", _create_from_form)
+    # oTree answers every form that is open, in any tab, and each then leaves its page.
+    replace(WSCreateSession, "send_progress_message", WSCreateDemoSession.send_progress_message)
+    for consumer in (WSCreateSession, WSCreateDemoSession):
+        replace(consumer, "send_response_to_browser", _reply_plainly)
 
 
-def create_session(session_config_name: str, *, num_participants: Any, **options: Any) -> Any:
+def create_session(
+    session_config_name: str,
+    *,
+    num_participants: Any,
+    modified_session_config_fields: Any = None,
+    **options: Any,
+) -> Any:
     """Where all are in one group, oTree makes the first place, and the rest are copied from it."""
-    places = num_participants
-    if places is not None and not (type(places) is int and 1 <= places <= MAX_PLACES):
-        raise CreateSessionInvalidArgs(f"num_participants should be from 1 to {MAX_PLACES:,}")
-    apps = SESSION_CONFIGS_DICT.get(session_config_name, {}).get("app_sequence", [])
-    first = places if any(map(_has_groups_or_roles, apps)) or places is None else 1
-    db._db.info["places"] = places
+    config = SESSION_CONFIGS_DICT.get(session_config_name)
+    if config is None:
+        raise CreateSessionInvalidArgs(f"there is no config {session_config_name!r}")
+    size = db._db.info["places"] = num_participants
     try:
+        if size is not None:
+            places.check_size(size)
         with atomic():
-            return _create_session(session_config_name, num_participants=first, **options)
+            return _create_session(
+                session_config_name,
+                num_participants=1 if size and places.are_alike(config) else size,
+                modified_session_config_fields=read_changes(config, modified_session_config_fields),
+                **options,
+            )
     except (LoanlabError, SessionConfigError) as error:
         raise CreateSessionInvalidArgs(str(error)) from None
 
 
-def _has_groups_or_roles(app: str) -> bool:
-    return bool(get_builtin_constant(app, "players_per_group") or get_roles(get_constants(app)))
+def _prepare(_session: Session, _args: Any, values: dict[str, Any]) -> None:
+    prepare_config(values["config"], bool(values["is_demo"]), bool(values["is_mturk"]))
 
 
 def _add_places_then_run_hooks(session: Session, progress_message_fxn: Any) -> None:
-    places = db._db.info["places"]
-    if places and places > session.num_participants:
-        _add_places(session, places)
+    places.extend(session, db._db.info["places"] or session.num_participants)
     page_order.count_pages(session)
     _run_hooks(session, progress_message_fxn)
 
 
-def _add_places(session: Session, places: int) -> None:
-    session.num_participants = places
-    shared = {
-        "session_id": session.id,
-        "_session_code": session.code,
-        "_max_page_index": session.pp_set.one()._max_page_index,
-    }
-    participants = [shared | {"id_in_session": number} for number in range(2, places + 1)]
-    db._db.execute(Participant.__table__.insert(), participants)
-    ids = session.pp_set.order_by(Participant.id_in_session).with_entities(Participant.id).all()
-    for app in session.config["app_sequence"]:
-        player_class = get_models_module(app).Player
-        for first in player_class.values_dicts(session=session, order_by="id"):
-            shared = {
-                name: first[name]
-                for name in ("session_id", "subsession_id", "group_id", "round_number")
-            }
-            players = [
-                shared | {"participant_id": participant_id, "id_in_group": number}
-                for number, (participant_id,) in enumerate(ids[1:], start=2)
-            ]
-            db._db.execute(player_class.__table__.insert(), players)
+async def _create_from_form(self: WSCreateSession, form: dict[str, Any]) -> None:
+    """oTree would make 2 of 2.5, and take an emptied box for its default."""
+    try:
+        arguments = read_form(form)
+    except LoanlabError as error:
+        await self.send_json(_refusal(str(error)))
+        return
+    await self.create_session_then_send_start_link(**arguments)
+    if room := arguments["room_name"]:
+        waiting = channels.room_participants_group_name(room)
+        await channels.group_send(group=waiting, data={"status": "session_ready"})
 
 
-def _advance_those_who_came(self: Session, **_: bool) -> None:
-    """oTree would begin with the unused places, and mark them as taken."""
-    _advance(self, visited_only=True)
+async def _reply_plainly(self: BaseCreateSession, reply: dict[str, Any]) -> None:
+    if "traceback" in reply:  # oTree sends these while it handles the exception
+        cause = getattr(sys.exception(), "__cause__", None)
+        if isinstance(cause, CreateSessionInvalidArgs):
+            reply = _refusal(str(cause))
+        elif isinstance(self, WSCreateSession):  # its page takes a traceback for markup
+            reply["traceback"] = html.escape(reply["traceback"])
+    await self.send_json(reply)
 
 
-async def _read_form_strictly(self: WSCreateSession, form_data: dict[str, Any]) -> None:
-    """oTree would silently make 2 of 2.5."""
-    if problem := _form_problem(form_data):
-        await self.send_json(_refusal(problem))
-    else:
-        await _read_form(self, form_data)
-
-
-def _form_problem(form_data: dict[str, Any]) -> str | None:
-    name = form_data.get("session_config")
-    for key, default in SESSION_CONFIGS_DICT.get(name, {}).items():
-        typed = form_data.get(f"{name}.{key}")
-        if type(default) is int and typed and float(typed) % 1:
-            return f"{key} should be a whole number, not {typed}"
-    if not str(form_data.get("num_participants")).strip().lstrip("0").isdecimal():
-        return "enter the number of participants, from 1 up"
-    return None
-
-
-def _refusal(reason: str) -> dict[str, str]:
+def _refusal(reason: str) -> dict[str, Any]:
     """The admin's pages show `error` on one line, and only with a `traceback`, in a <pre>."""
     first, *items = reason.split("\n")
     listed = "\n".join(textwrap.fill(item, 100, subsequent_indent=" " * 5) for item in items)
     return {
         "error": f"The session was not created: {first}",
         "traceback": f"\n{html.escape(listed)}",
+        "keys": keys_named(reason),
     }
-
-
-def _reply_plainly(consumer: Any, quote: Callable[[str], str]) -> None:
-    reply = consumer.send_response_to_browser
-
-    async def reply_plainly(self: BaseCreateSession, event: dict[str, Any]) -> None:
-        if "traceback" in event:  # oTree sends these while it handles the exception
-            cause = getattr(sys.exception(), "__cause__", None)
-            if isinstance(cause, CreateSessionInvalidArgs):
-                event = _refusal(str(cause))
-            else:
-                event["traceback"] = quote(event["traceback"])
-        await reply(self, event)
-
-    consumer.send_response_to_browser = reply_plainly

@@ -1,0 +1,87 @@
+"""A session's Links tab: what it offers and costs, its links, and who may still come in."""
+
+from collections import Counter
+from typing import Any
+
+from markupsafe import escape
+from otree.models import Participant, Session
+from otree.session import SESSION_CONFIGS_DICT
+from otree.views.cbv import enqueue_admin_message
+from starlette.requests import Request
+
+from loanlab.core.changes import changeable_keys, read_as
+from loanlab.core.errors import LoanlabError
+from loanlab.recruiting import terms
+from loanlab.recruiting.draft import LINK_PARAMETERS
+from loanlab.web import places
+from loanlab.web.admin.creating import as_typed
+from loanlab.web.admin.page import SessionPage
+
+
+class SessionRecruitment(SessionPage):
+    """Takes the buttons of the Links tab."""
+
+    def get(self, request: Request, **_: str) -> Any:
+        return self.redirect("SessionStartLinks", code=self.session.code)
+
+    def post(self, request: Request, code: str) -> Any:
+        form = self.get_post_data()
+        try:
+            match form.get("action"):
+                case "close":
+                    places.close(self.session)
+                case "reopen":
+                    places.reopen(self.session)
+                case "grow":
+                    places.grow(self.session, read_as(1, "places", form.get("places")))
+                case "choose_study":
+                    places.keep_for_study(self.session, form.get("study") or None)
+        except LoanlabError as error:
+            enqueue_admin_message("danger", escape(f"Nothing changed: {error}."))
+        return self.get(request)
+
+
+def links_tab(session: Session, request: Request) -> dict[str, Any]:
+    """The variables of otree/SessionStartLinks.html."""
+    link = request.url_for("SessionWideLink", anonymous_code=session._anonymous_code)
+    platform = session.config["platform"]
+    free = session.pp_set.filter_by(visited=False).order_by(Participant.id_in_session)
+    unused = free.with_entities(Participant.id_in_session, Participant.code).all()
+    return {
+        **offer(session),
+        "platform": platform,
+        "link": f"{link}?{LINK_PARAMETERS}" if platform == "prolific" else link,
+        "single_use": [
+            {"number": number, "link": f"{request.base_url}InitializeParticipant/{code}"}
+            for number, code in (unused if platform == "link" else [])
+        ],
+        "taken": session.num_participants - len(unused),
+        "room": session.get_room(),
+        "studies": prolific_studies(session).most_common(),
+        "own_study": places.own_study(session),
+    }
+
+
+def offer(session: Session) -> dict[str, Any]:
+    """The variables of loanlab/admin/offer.html."""
+    config = session.config
+    people = session.mturk_num_workers() if session.is_mturk else session.num_participants
+    usual = SESSION_CONFIGS_DICT.get(config["name"], {})
+    lines = (line.replace(" (-n)", "").split(":", 1) for line in terms.budget(config, people))
+    return {
+        "budget": [(name, amount.strip()) for name, amount in lines],
+        "changes": [
+            (key, as_typed(config[key]), as_typed(usual[key]))
+            for key in changeable_keys(usual)
+            if key in config
+            and config[key] != usual[key]
+            and as_typed(config[key]) != as_typed(usual[key])
+            and (key != "seed" or usual[key])  # every session has one, drawn if need be
+        ],
+    }
+
+
+def prolific_studies(session: Session) -> Counter[str]:
+    """How many people came from each Prolific study. There should be just one."""
+    stored = session.pp_set.filter_by(visited=True).with_entities(Participant._vars)
+    return Counter(filter(None, (found.get("prolific_study_id") for (found,) in stored)))
