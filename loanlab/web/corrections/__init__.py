@@ -19,7 +19,6 @@ A refused config shows a traceback         Show the message alone               
 "Advance" uses up the free places          Advance only those who came              sessions
 One language serves every session          Translate for each participant           languages
 People's markup is rendered                Escape every printed value               markup
-An apostrophe cuts a config value short    Escape it in the admin's form            markup
 `=1+1` is exported as a formula            Guard every text cell                    downloads
 An export or a long tab pauses play        Read a snapshot, in a thread             downloads
 A session's download holds every session   Put its code in the link                 downloads
