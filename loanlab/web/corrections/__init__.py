@@ -16,7 +16,11 @@ An odd method, header or cookie is a 500   Refuse it                            
 Half-sent requests use up the open files   Close the late and the oldest            waiting
 A failed creation leaves half a session    One transaction, under the lock          sessions
 A refused config shows a traceback         Show the message alone                   sessions
-"Advance" uses up the free places          Advance only those who came              sessions
+A typo in a config gives its default       Read it as meant, or refuse it           sessions
+Delete asks nothing; Advance falsifies     Ask and back up first; do not advance    admin
+A link preview takes a place               Wait until a person presses Begin        links
+Every place, used or not, is owed pay      Pay by how the study ended               payments
+Answers withdrawn earlier are exported     Leave them blank                         withdrawn
 One language serves every session          Translate for each participant           languages
 People's markup is rendered                Escape every printed value               markup
 `=1+1` is exported as a formula            Guard every text cell                    downloads
@@ -37,26 +41,31 @@ Changes that only save time are in `loanlab.web.speedups`.
 """
 
 from loanlab.web.corrections import (
+    admin,
     connections,
     downloads,
     forms,
     gateway,
     languages,
+    links,
     login,
     malformed,
     markup,
     notices,
     page_order,
+    payments,
     process,
     sessions,
     sockets,
     static,
     transactions,
     wide_export,
+    withdrawn,
 )
 
 
 def install() -> None:
+    admin.install()
     connections.install()
     downloads.install()
     forms.install()
@@ -64,12 +73,15 @@ def install() -> None:
     login.install()
     malformed.install()
     languages.install()
+    links.install()
     markup.install()
     notices.install()
     page_order.install()
+    payments.install()
     process.install()
     sessions.install()
     sockets.install()
     static.install()
     transactions.install()
     wide_export.install()
+    withdrawn.install()
