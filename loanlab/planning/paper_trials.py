@@ -57,7 +57,7 @@ class PaperTrials:
         self.model = next(name for name, terms in models.MODELS.items() if term in terms)
         design = self.pool.design
         self.parts = [design]
-        if not design.declares_factors:
+        if not (design.declares_factors or design.hypotheses):
             schemes = [cell["improvement"] for cell in design.cell_configs]
             self.parts = [design_of({**config, "improvement": at}) for at in dict.fromkeys(schemes)]
         self.fewest = models.FEWEST_PEOPLE * len(self.parts)

@@ -64,7 +64,7 @@ class Budget:
     exclusion_rate: float
 
     def added_to(self, samples: pd.DataFrame) -> pd.DataFrame:
-        """Beside each `n`: how many to `recruit`, and the `cost` in dollars, fees included."""
+        """Beside each `n`: how many to `recruit`, and the `cost`, fees included."""
         recruits = [ceil(round(n / (1 - self.exclusion_rate), 6)) for n in samples["n"]]
         costs = [cost_cents(self.study, people, self.mean_bonus_cents) / 100 for people in recruits]
         return samples.assign(recruit=recruits, cost=costs)

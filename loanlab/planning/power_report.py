@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from loanlab.core.money import format_dollars, to_cents
+from loanlab.core.money import to_cents
 from loanlab.core.study import Ending
 from loanlab.planning import figures
 from loanlab.planning.hypothesis_trials import LARGEST_SAMPLE
@@ -23,7 +23,7 @@ from loanlab.reporting import (
 )
 
 STAMP = "Synthetic data"
-_HEADINGS = {"aim": "Aim", "power": "Power", "n": "Analyzed", "recruit": "Recruit", "cost": "Cost"}
+_HEADINGS = {"aim": "Aim", "power": "Power", "n": "Analyzed", "recruit": "Recruit"}
 
 
 def write_power(result: Power, source: str, out: Path) -> list[Block]:
@@ -63,13 +63,15 @@ def _advice(result: Power, needed: pd.DataFrame) -> str:
     if len(enough) < len(aims):
         return f"Not even {LARGEST_SAMPLE:,} people would give 80% power {goal}."
     most = enough.sort_values("n").iloc[-1]
+    cost = result.budget.study.money.format(to_cents(most["cost"]))
     return (
         f"To have 80% power {goal}, recruit {most['recruit']:,} people, so that {most['n']:,} are "
-        f"left to analyze. That costs about {format_dollars(to_cents(most['cost']))}."
+        f"left to analyze. That costs about {cost}."
     )
 
 
 def _curve_table(result: Power) -> Table:
+    cost = f"Cost, {result.budget.study.currency}"
     shares, sizes = result.shares, pd.DataFrame({"n": result.shares.index})
     powers = {
         label: [
@@ -81,23 +83,24 @@ def _curve_table(result: Power) -> Table:
     if "false_positive" in shares:
         shown.insert(3, "False positives", shares["false_positive"].to_numpy())
     return Table(
-        shown.rename(columns=_HEADINGS),
+        shown.rename(columns=_HEADINGS | {"cost": cost}),
         "Simulated power, ± its Monte Carlo standard error.",
-        dict.fromkeys(powers, "") | {"False positives": ".1%", "Cost": ",.0f"},
+        dict.fromkeys(powers, "") | {"False positives": ".1%", cost: ",.0f"},
     )
 
 
 def _needed_table(result: Power, needed: pd.DataFrame) -> Table:
+    cost = f"Cost, {result.budget.study.currency}"
     return Table(
-        needed.replace({"aim": result.trials.aims}).rename(columns=_HEADINGS),
+        needed.replace({"aim": result.trials.aims}).rename(columns=_HEADINGS | {"cost": cost}),
         "Participants to analyze and to recruit, and their cost.",
-        {"Power": ".0%", "Cost": ",.0f"},
+        {"Power": ".0%", cost: ",.0f"},
     )
 
 
 def _budget_notes(budget: Budget) -> list[str]:
     study = budget.study
-    pay = format_dollars(study.base_pay_cents(Ending.FINISHED) + budget.mean_bonus_cents)
+    pay = study.money.format(study.base_pay_cents(Ending.FINISHED) + budget.mean_bonus_cents)
     hint = " To add them, set platform to prolific or mturk." if study.platform == "link" else ""
     guess = " That is a guess: the paper reports no rate." * (
         budget.exclusion_rate == EXCLUSION_RATE

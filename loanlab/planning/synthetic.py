@@ -142,6 +142,7 @@ def _participant(pool: Pool, people: People, rounds: Rounds, rng: np.random.Gene
         "home": rng.choice(HOMES, n),
         "business": rng.choice(BUSINESSES, n),
         "ending": str(Ending.FINISHED),
+        **dict.fromkeys(signs.COLUMNS, 0),
     }
 
 

@@ -18,7 +18,7 @@ def loanlab(monkeypatch, tmp_path):
     return run
 
 
-def test_solve_covers_the_papers_costs_and_schemes(loanlab, tmp_path):
+def test_solve_covers_the_papers_costs_and_schemes(loanlab, tmp_path, capsys):
     assert loanlab("solve --out plan") == 0
     table = pd.read_csv("plan/expectations.csv")
     keys = ["improvement_cost", "improvement", "standing", "start_level"]
@@ -26,6 +26,11 @@ def test_solve_covers_the_papers_costs_and_schemes(loanlab, tmp_path):
     assert set(table.improvement_cost) == {1, 5, 10, 20}
     assert len(table.drop_duplicates(keys)) == len(table) == 4 * 3 * 3 * 9
     assert len(list(tmp_path.glob("plan/*.pdf"))) == 9
+    report = (tmp_path / "plan/report.html").read_text("utf-8")
+    finding = "cost 5, as in this study. Under the fair AI, people improve from levels 4 to 8; stop"
+    assert finding in report
+    assert finding in capsys.readouterr().out
+    assert report.count("<img") == 1
 
 
 def test_solve_keeps_to_what_is_set_and_ignores_the_balance(loanlab):

@@ -1,10 +1,15 @@
+import html
 from statistics import NormalDist
 
 import pytest
+from typer.testing import CliRunner
 
+from loanlab.cli import app
+from loanlab.core.errors import LoanlabError
 from loanlab.planning.power import power
 from loanlab.project import session_config
 from loanlab.recruiting import terms
+from tests.support.own_designs import EXAMPLE
 
 STUDY1 = session_config("study1")
 
@@ -80,3 +85,86 @@ def test_a_size_gives_the_same_row_whatever_else_is_asked_for():
 def test_one_start_level_for_everyone_leaves_that_covariate_out():
     config = session_config("study1", {"start_level_min": 4, "start_level_max": 4})
     assert power(config, [100], effect=-8, studies=10, seed=6).curve.power.item() == 1
+
+
+@pytest.mark.parametrize("effect", [-7, -10])
+def test_a_small_advised_sample_has_the_stated_power_and_can_be_analyzed(effect):
+    advised = power(STUDY1, [20], effect=effect, bound=0.01, studies=1, seed=1).needed([0.8]).n[0]
+    found = power(STUDY1, [advised], effect=effect, studies=600, seed=2).curve.power.item()
+    assert advised >= 20
+    assert 0.78 < found < 0.92
+
+
+def with_hypotheses(**hypotheses):
+    return session_config("study1", EXAMPLE | {"hypotheses": hypotheses})
+
+
+def on_trust(term, **more):
+    return {"outcome": "trust", "term": term, "sd": 3, **more}
+
+
+def test_the_power_of_a_hypothesis_agrees_with_the_normal_approximation():
+    result = power(session_config("study1", EXAMPLE), [200, 400], studies=1500, seed=1)
+    expected = [normal_power(1, 2 * 3 / n**0.5) for n in (200, 400)]
+    assert list(result.curve.power) == pytest.approx(expected, abs=0.03)
+    assert list(result.needed().n) == pytest.approx([283, 378], rel=0.03)
+
+
+def test_holms_correction_costs_the_strongest_of_several_hypotheses_what_it_should():
+    config = with_hypotheses(
+        H1=on_trust("improvement_cost[10]", effect=-1),
+        H2=on_trust("tone[warm]", effect=0.001),
+        H3=on_trust("fair_ai", effect=0.001),
+    )
+    result = power(config, [300], studies=1500, seed=1)
+    powers = result.curve.set_index("hypothesis").power
+    assert pytest.approx(normal_power(1, 6 / 300**0.5, alpha=0.05 / 3), abs=0.035) == powers.H1
+    assert powers.H2 < 0.025
+    assert result.trials.approximate("H1", 300) == pytest.approx(powers.H1, abs=0.035)
+    assert set(result.needed().aim) == {"H1"}
+
+
+def test_a_claim_of_equivalence_is_planned_with_no_effect():
+    config = with_hypotheses(H1=on_trust("tone[warm]", equivalence=1))
+    expected = 2 * normal_power(1, 6 / 300**0.5, alpha=0.1) - 1
+    assert power(config, [300], studies=800, seed=1).curve.power.item() == pytest.approx(
+        expected, abs=0.045
+    )
+
+
+def test_options_change_one_hypothesis_and_the_others_still_count():
+    config = with_hypotheses(H1=on_trust("tone[warm]", effect=1), H2=on_trust("fair_ai", effect=1))
+    curve = power(config, [40], term="fair_ai", effect=2, sd=2, studies=5, seed=1).curve
+    assert curve[["hypothesis", "effect", "sd"]].values.tolist() == [["H1", 1, 2], ["H2", 2, 2]]
+    with pytest.raises(LoanlabError, match="--effect could be meant for H1 or H2"):
+        power(config, effect=2)
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "options", "cause"),
+    [
+        ({"H1": on_trust("tone[warm]")}, {}, 'H1 needs an "effect"'),
+        ({"H1": {"outcome": "trust", "term": "tone[warm]", "effect": 1}}, {}, 'H1 needs an "sd"'),
+        ({"H1": {"outcome": "retention", "term": "tone[warm]"}}, {}, 'H1 needs an "effect"'),
+        ({}, {"outcome": "trust"}, 'needs an "effect"'),
+        ({}, {"outcome": "trust", "effect": 1}, 'needs an "sd"'),
+        ({"H1": on_trust("fair_ai", effect=1, sd=9)}, {}, "the SD cannot be 9"),
+        (
+            {"H1": on_trust("fair_ai", effect=1), "H2": on_trust("tone[warm]", effect=1, sd=2)},
+            {},
+            "an outcome has one",
+        ),
+    ],
+)
+def test_no_effect_or_sd_is_invented(hypotheses, options, cause):
+    with pytest.raises(LoanlabError, match=cause):
+        power(with_hypotheses(**hypotheses), [100], studies=2, **options)
+
+
+def test_the_report_names_its_config_and_what_it_assumed(tmp_path):
+    command = f"power study2 -n 40 --studies 5 --seed 1 --set approval_bias=0.05 --out {tmp_path}"
+    shown = CliRunner().invoke(app, command.split(), catch_exceptions=False).output
+    report = html.unescape((tmp_path / "report.html").read_text("utf-8"))
+    for fact in ("study2, with approval_bias=0.05", "the paper's estimate", "a guess", "twice"):
+        assert fact in report
+        assert fact in shown

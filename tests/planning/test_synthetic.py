@@ -5,7 +5,8 @@ import re
 import pandas as pd
 import pytest
 
-from loanlab.core import columns
+from loanlab.core import columns, signs
+from loanlab.experiments import design_of
 from loanlab.loan import survey
 from loanlab.loan.columns import LOAN_GAME
 from loanlab.loan.pay import bonus_cents
@@ -14,6 +15,7 @@ from loanlab.planning.pool import PLAYERS
 from loanlab.planning.rehearsal import rehearse
 from loanlab.planning.synthetic import simulate, write_export
 from loanlab.project import session_config
+from tests.support.own_designs import EXAMPLE
 
 SPELLINGS = {
     "whole": r"-?\d+",
@@ -36,15 +38,17 @@ def types_by_column(text):
     return types
 
 
-@pytest.mark.parametrize("name", ["study1", "study3"])
-def test_a_synthetic_export_has_the_columns_and_types_of_a_rehearsed_one(name, tmp_path):
-    config = session_config(name, {"seed": 1})
+@pytest.mark.parametrize(("name", "changes"), [("study1", EXAMPLE), ("study3", {})])
+def test_a_synthetic_export_has_the_columns_and_types_of_a_rehearsed_one(name, changes, tmp_path):
+    config = session_config(name, {"seed": 1, **changes})
     rehearsed = types_by_column(rehearse(config, 6, tmp_path).read_text("utf-8-sig"))
     write_export(simulate(config, 200), tmp_path / "synthetic.csv")
     synthetic = types_by_column((tmp_path / "synthetic.csv").read_text("utf-8"))
     assert list(synthetic) == list(rehearsed)
     filled = {column: types for column, types in rehearsed.items() if types}
-    filled.pop("tutorial.1.player.quiz_mistakes", None)  # synthetic people make none
+    # Synthetic people make no mistakes, read no pages, and are given no code.
+    for column in ("quiz_mistakes", "wording", "completion_code"):
+        filled = {name: types for name, types in filled.items() if not name.endswith(column)}
     assert len(filled) > 250
     assert {column: synthetic[column] for column in filled} == filled
 
@@ -93,6 +97,21 @@ def test_the_scored_survey_holds_the_planted_effect():
     cells = [export["participant.treatment"], export["participant.applicant_group"]]
     means = survey.FAIRNESS.score(answers).groupby(cells).mean()
     assert means["unfair", "blue"] - means["fair"].mean() == pytest.approx(-6, abs=0.4)
+
+
+def test_synthetic_people_show_no_sign_of_being_a_program():
+    export = simulate(session_config("study1", EXAMPLE | {"max_rounds": 1}), 3000, seed=1)
+    scales = [*survey.SCALES, *design_of(session_config("study1", EXAMPLE)).scales]
+    ratings = [f"survey.1.player.{item.name}" for scale in scales for item in scale.items]
+    rows = export[[*signs.HEADERS, *ratings]].to_dict("records")
+    assert not any(signs.signs_of(row, ratings) for row in rows)
+
+
+def test_a_seed_gives_the_people_that_it_gave_in_the_first_release():
+    export = simulate(session_config("study2"), 200, seed=1)
+    headers = ["participant.start_level", "loan_game.5.player.balance"]
+    headers += ["loan_game.2.player.a_own_approved", "survey.1.player.fairness_1"]
+    assert list(export[headers].sum()) == [787, 71980, 46655, 574]
 
 
 def test_arms_are_balanced_within_each_group():
