@@ -32,7 +32,7 @@ def test_back_shows_the_current_round_with_the_back_forward_cache_on(server, bro
         tab.add_init_script(
             "onpageshow = (shown) => shown.persisted && (sessionStorage.cached = 1)"
         )
-        tab.goto(session.link)
+        tab.goto(Visitor(session.link).url)  # a cookie that changes would empty the cache
         for _ in range(2):
             press(tab, re.compile("^Apply"))
         with tab.expect_response(lambda response: response.ok and "/Round/" in response.url):
