@@ -4,11 +4,16 @@ from typing import Any
 
 from loanlab.configs import DEFAULTS, LOAN, PARTICIPANT_COLUMNS, SHORTLISTING, access
 
+LANGUAGE_CODE = "en"
+REAL_WORLD_CURRENCY_CODE = "USD"
+
 SESSION_CONFIG_DEFAULTS = DEFAULTS | {
     # The consent page shows these three. Fill them in before you recruit.
     "institution": "[your institution]",
     "contact": "[your contact address]",
     "protocol": "[your protocol number]",
+    "language": LANGUAGE_CODE,
+    "currency": REAL_WORLD_CURRENCY_CODE,
     "num_demo_participants": 4,
 }
 
@@ -46,8 +51,7 @@ SESSION_CONFIGS = [
 ]
 
 PARTICIPANT_FIELDS = [*PARTICIPANT_COLUMNS]
-LANGUAGE_CODE = "en"
-REAL_WORLD_CURRENCY_CODE = "USD"
+REAL_WORLD_CURRENCY_DECIMAL_PLACES = 2  # loanlab rounds to each session's own currency
 USE_POINTS = False
 AUTO_TABULATE_PAYOFFS = False  # the bonus is set once, on the participant
 

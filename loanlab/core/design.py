@@ -26,9 +26,10 @@ _WHOLE_SESSION = {*Study.model_fields, *Declarations.model_fields} | {
 }  # fmt: skip
 # What oTree's templates and the tidy files already call something.
 _RESERVED = {
-    "batch", "bonus", "constant", "exclusion", "finished", "form", "group", "id", "included",
-    "left_at", "outcome", "participant", "player", "round", "scale_answers", "session",
-    "session_code", "step", "steps", "study", "subsession", "test_data", "view",
+    "batch", "bonus", "constant", "exclusion", "finished", "flagged", "form", "group", "id",
+    "included", "last_page", "left_at", "outcome", "participant", "player", "round",
+    "scale_answers", "session", "session_code", "session_config", "step", "steps", "study",
+    "subsession", "test_data", "view", *(f"flag_{sign}" for sign in signs.SIGNS),
 }  # fmt: skip
 
 
@@ -138,10 +139,11 @@ class Design:
 
     def _check_names(self, declared: Declarations) -> None:
         experiment = self.experiment
-        tables = (columns.OTREE_PARTICIPANT, columns.PARTICIPANT, signs.COLUMNS, signs.SIGNS)
+        tables = (columns.OTREE_PARTICIPANT, columns.PARTICIPANT, signs.COLUMNS)
         taken = _RESERVED.union(
             experiment.reserved,
             experiment.defaults(),
+            Study.model_fields,
             (scale.name for scale in experiment.scales),
             experiment.participant,
             *tables,

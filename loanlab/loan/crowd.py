@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loanlab.loan.procedure import GROUPS, standing_of
-from loanlab.loan.rules import LEVELS, Rules, ScalarOrArray
+from loanlab.loan.rules import LEVELS, Rules
+from loanlab.loan.transition import ScalarOrArray
 
 SIDES = {"a": "red or male", "b": "blue or female"}
 BANDS = {

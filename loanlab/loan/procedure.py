@@ -1,15 +1,13 @@
-"""The design of a loan study: its groups, its arms, and who is assigned to which."""
+"""The procedure of a loan study: its groups, its treatments, and how the AI treats each group."""
 
 from enum import StrEnum
-from itertools import product
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from pydantic import Field, field_validator
 
 from loanlab.core.config import Config, Keys
-from loanlab.core.draws import Stream, generator
 from loanlab.core.errors import ConfigError
-from loanlab.loan.rules import Rules, Scheme, Standing
+from loanlab.loan.rules import Rules, Standing
 
 # The unfair AI favours the first group of each pair.
 GROUPS = {"color": ("red", "blue"), "gender": ("male", "female")}
@@ -17,17 +15,11 @@ FAVORED_GROUPS = tuple(favored for favored, _ in GROUPS.values())
 # People outside study 3's two groups get blocks of their own, so they unbalance neither.
 OUTSIDE_STRATUM = "outside"
 STRATA = (*GROUPS["color"], *GROUPS["gender"], OUTSIDE_STRATUM)
-EACH_ARM_PER_BLOCK = 2
 
 
 class Treatment(StrEnum):
     FAIR = "fair"
     UNFAIR = "unfair"
-
-
-class Arm(NamedTuple):
-    treatment: Treatment
-    scheme: Scheme
 
 
 def standing_of(treatment: str, group: str) -> Standing:
@@ -64,20 +56,6 @@ class Procedure(Keys):
     @property
     def offers_improvement(self) -> bool:
         return self.improvement != "none"
-
-    @property
-    def arms(self) -> list[Arm]:
-        treatments = list(Treatment) if self.treatment == "random" else [Treatment(self.treatment)]
-        slopes = [Scheme.EASY_TO_HARD, Scheme.HARD_TO_EASY]
-        schemes = slopes if self.improvement == "random" else [Scheme(self.improvement)]
-        return [Arm(*factors) for factors in product(treatments, schemes)]
-
-    def assign(self, seed: int, stratum: str, position: int) -> Arm:
-        """The arm of a stratum's `position`-th arrival, counted from 0, by permuted blocks."""
-        block = self.arms * EACH_ARM_PER_BLOCK
-        block_number, place = divmod(position, len(block))
-        rng = generator(seed, Stream.ASSIGNMENT, STRATA.index(stratum), block_number)
-        return block[int(rng.permutation(len(block))[place])]
 
 
 def read_playable(config: Config) -> tuple[Rules, Procedure]:

@@ -5,14 +5,14 @@ analysis checks exports against them. So what takes a level takes an array of le
 """
 
 from enum import StrEnum
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from loanlab.core.config import Keys
-from loanlab.loan.transition import Transition
+from loanlab.loan.transition import ScalarOrArray, Transition
 
 LEVELS = 11
 TOP_LEVEL = LEVELS - 1
@@ -21,7 +21,6 @@ MOST_ROUNDS = 10
 Chance = Annotated[float, Field(ge=0, le=1)]
 Coins = Annotated[int, Field(ge=0, le=1_000_000)]
 Level = Annotated[int, Field(ge=0, le=TOP_LEVEL)]
-ScalarOrArray = Any
 
 
 class Action(StrEnum):
@@ -45,12 +44,6 @@ class Scheme(StrEnum):
     EASY_TO_HARD = "easy_to_hard"
     HARD_TO_EASY = "hard_to_easy"
     NONE = "none"
-
-
-class Outcome(NamedTuple):
-    level: ScalarOrArray
-    approved: ScalarOrArray
-    net_coins: ScalarOrArray
 
 
 def lowest_score(level: int) -> int:
@@ -114,8 +107,8 @@ class Rules(Keys):
     """The most other applicants in a round."""
     crowd_share: float = Field(default=0.5, gt=0, lt=1)
     """The share of them that is red or male."""
-    bonus_dollars: float = Field(default=2.0, ge=0, le=1000)
-    """Dollars of bonus for every `bonus_coins` coins of the final balance."""
+    bonus_dollars: float = Field(default=2.0, ge=0, le=1_000_000)
+    """The bonus, in `currency`, for every `bonus_coins` coins of the final balance."""
     bonus_coins: int = Field(default=500, ge=1, le=1_000_000)
     """The coins that earn `bonus_dollars`."""
     fixed_bonus: bool = False
@@ -174,21 +167,6 @@ class Rules(Keys):
             approval=self.approval_chances(standing),
             coins=self.net_coins(improving, approved),
         )
-
-    def play(
-        self,
-        level: ScalarOrArray,
-        improving: ScalarOrArray,
-        standing: Standing,
-        scheme: Scheme,
-        rng: np.random.Generator,
-    ) -> Outcome:
-        """One application, after an attempt to improve wherever `improving` is true."""
-        # Both draws are always made, so that luck with the AI does not depend on the choice.
-        improvement_luck, approval_luck = rng.random((2, *np.shape(level)))
-        level = level + (improving & (improvement_luck < self.improvement_chances(scheme)[level]))
-        approved = approval_luck < self.approval_chances(standing)[level]
-        return Outcome(level, approved, self.net_coins(improving, approved))
 
     def lowest_balance(self, with_improvement: bool = True) -> int:
         """The balance of someone who pays for everything and is always denied."""

@@ -52,7 +52,11 @@ def test_actions_on_offer(round_number, level, scheme, offered):
 
 def test_approval_uses_the_level_after_improving():
     levels = np.full(400_000, 3)
-    outcome = Rules().play(levels, True, Standing.FAIR, Scheme.CONSTANT, np.random.default_rng(1))
+    outcome = (
+        Rules()
+        .transition(Standing.FAIR, Scheme.CONSTANT)
+        .sample(levels, True, np.random.default_rng(1))
+    )
     improved = outcome.level == 4
     assert improved.mean() == pytest.approx(0.44, abs=0.005)
     assert outcome.approved[improved].mean() == pytest.approx(0.43, abs=0.005)
@@ -69,7 +73,9 @@ def test_approval_uses_the_level_after_improving():
 def test_a_round_moves_at_most_one_level_up_and_charges_every_attempt(
     level, improving, standing, scheme, seed
 ):
-    outcome = Rules().play(level, improving, standing, scheme, np.random.default_rng(seed))
+    outcome = (
+        Rules().transition(standing, scheme).sample(level, improving, np.random.default_rng(seed))
+    )
     assert level <= outcome.level <= min(level + improving, 10)
     assert outcome.net_coins == 100 * outcome.approved - 50 - 5 * improving
 
