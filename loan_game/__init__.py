@@ -27,6 +27,8 @@ class Player(BasePlayer):
     balance = field(game.COLUMNS["balance"])
     decision_seconds = field(game.COLUMNS["decision_seconds"])
     crowd_size = field(game.COLUMNS["crowd_size"])
+    belief = field(game.COLUMNS["belief"], blank=True, max=100)
+    appealed = field(game.COLUMNS["appealed"])
 
 
 add_fields(Player, game.COLUMNS)  # the others, such as the charts' counts
@@ -42,17 +44,39 @@ class Round(StudyPage):
     form_fields = ["action"]
     is_displayed = staticmethod(game.is_playing)
     vars_for_template = staticmethod(game.round_view)
+    error_message = staticmethod(game.choice_problems)
+
+    @staticmethod
+    def get_form_fields(player: Player) -> list[str]:
+        return Round.form_fields + game.asked_with_application(player)
 
     @staticmethod
     def before_next_page(player: Player, timeout_happened: bool = False) -> None:
         game.play(player)
 
 
+class Appeal(StudyPage):
+    """A denial, and the choice to pay for a review."""
+
+    form_fields = ["appealed"]
+    is_needed = staticmethod(game.has_appeals)
+    is_displayed = staticmethod(game.may_appeal)
+    vars_for_template = staticmethod(game.own_result_view)
+
+    @staticmethod
+    def before_next_page(player: Player, timeout_happened: bool = False) -> None:
+        game.review(player)
+
+
 class Closing(StudyPage):
     """The final round's result, or the balance after a choice to stop."""
 
     is_displayed = staticmethod(game.is_last_round)
-    vars_for_template = staticmethod(game.closing_view)
+    vars_for_template = staticmethod(game.own_result_view)
+
+    @staticmethod
+    def before_next_page(player: Player, timeout_happened: bool = False) -> None:
+        game.close(player)
 
 
-page_sequence = [Round, Closing]
+page_sequence = [Round, Appeal, Closing]

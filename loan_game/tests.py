@@ -1,8 +1,9 @@
 from otree.api import SubmissionMustFail, expect
 
-from loan_game import Closing, Round
-from loanlab.api import StudyBot, any_answers
+from loan_game import Appeal, Closing, Round
+from loanlab.api import StudyBot, any_answers, game
 
+CHARTS = {"all": 4, "own_group": 2, "none": 0}
 WEIGHTS = {"improve": 10, "apply": 5, "stop": 1}
 
 
@@ -15,12 +16,16 @@ class PlayerBot(StudyBot):
         answers = any_answers(
             self.player, [name for name in Round.form_fields if name != "action"], rng
         )
+        answers |= game.bot_answers(self.player, rng)
         if self.case == "careless":
             for action in {*WEIGHTS, "approve"} - {*offered}:
                 yield SubmissionMustFail(Round, answers | {"action": action})
         urn = [action for action in offered for _ in range(WEIGHTS[action])]
         action = str(rng.choice(urn))
         yield Round, answers | {"action": action}
-        expect(self.html.count('class="flow"'), 0 if action == "stop" else 4)
+        if self.is_on(Appeal):
+            yield Appeal, {"appealed": bool(rng.random() < 0.5)}
+        charts = 0 if action == "stop" else CHARTS[self.config["charts"]]
+        expect(self.html.count('class="flow"'), charts)
         if self.is_on(Closing):
             yield Closing

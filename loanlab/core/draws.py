@@ -15,6 +15,9 @@ class Stream(IntEnum):
     TASK_ORDER = 4
     BOT = 5
     EARLY_ASSIGNMENT = 6
+    APPEAL = 7
+    PRIZE = 8
+    REPAYMENT = 9
 
 
 def generator(seed: int, stream: Stream, who: int, step: int = 0) -> np.random.Generator:

@@ -6,6 +6,8 @@ from itertools import product
 from loanlab.core.columns import CONSENT, DEBRIEF, Column, answer_to, by_name, one_of
 from loanlab.loan import survey
 from loanlab.loan.crowd import BANDS, DECISIONS, SIDES
+from loanlab.loan.lenders import LOAN_COLUMNS, MARKET_COLUMNS
+from loanlab.loan.mechanics import MECHANICS
 from loanlab.loan.persona import AVATARS, BUSINESSES, HOMES
 from loanlab.loan.procedure import GROUPS, Treatment
 from loanlab.loan.rules import Action, Scheme
@@ -23,6 +25,8 @@ APPLICANT = by_name(
     Column("history_years", int, "The persona's years of credit history."),
     Column("home", str, "Whether the persona rents or owns.", one_of(*HOMES)),
     Column("business", str, "The persona's line of business.", one_of(*BUSINESSES)),
+    *(column for mechanic in MECHANICS for column in mechanic.participant.values()),
+    *MARKET_COLUMNS.values(),
 )
 
 TUTORIAL = by_name(
@@ -54,11 +58,13 @@ LOAN_GAME = by_name(
     Column("action", str, "The choice. Empty if none was ever made.", one_of(*Action)),
     Column("level_before", int, "The credit level before any attempt to improve, 0 to 10."),
     Column("level", int, "The credit level after it, which the AI used."),
-    Column("approved", bool, "The AI's decision. Empty after a choice to stop."),
-    Column("balance", int, "Coins after this round."),
+    Column("approved", bool, "The first decision. Empty after a choice to stop."),
+    Column("balance", int, "Coins after this round, and after any appeal."),
     Column("decision_seconds", float, "Seconds from reaching this round's page to the choice."),
     Column("crowd_size", int, "The number of applicants in this round's charts."),
     *CHART_COUNTS.values(),
+    *(column for mechanic in MECHANICS for column in mechanic.columns.values()),
+    *LOAN_COLUMNS.values(),
 )
 
 SURVEY_ANSWERS = by_name(

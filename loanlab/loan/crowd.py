@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from loanlab.loan.procedure import GROUPS, standing_of
+from loanlab.loan.lenders import Shifts, starting_shifts
 from loanlab.loan.rules import LEVELS, Rules
 from loanlab.loan.transition import ScalarOrArray
 
@@ -23,12 +23,14 @@ DECISIONS = ("approved", "denied")
 COUNT_NAMES = tuple("_".join(cell) for cell in product(SIDES, BANDS, DECISIONS))
 
 
-@lru_cache(maxsize=64)
-def cell_chances(rules: Rules, treatment: str) -> NDArray[np.float64]:
-    """The chance that an applicant falls in each (side, level, decision); shape (2, LEVELS, 2)."""
-    approval = np.array(
-        [rules.approval_chances(standing_of(treatment, group)) for group in GROUPS["color"]]
-    )
+@lru_cache(maxsize=4096)
+def cell_chances(rules: Rules, bank: Shifts | str) -> NDArray[np.float64]:
+    """The chance that an applicant falls in each (side, level, decision); shape (2, LEVELS, 2).
+
+    `bank` is its shifts or, for a fixed one, its treatment.
+    """
+    shifts = starting_shifts(rules, bank) if isinstance(bank, str) else bank
+    approval = np.array([rules.approval_chances(shift) for shift in shifts])
     shares = np.array([rules.crowd_share, 1 - rules.crowd_share]) / LEVELS
     return np.asarray(shares[:, None, None] * np.stack([approval, 1 - approval], axis=-1))
 
@@ -51,7 +53,7 @@ def band_members(high_level: int) -> NDArray[np.int64]:
 
 
 def draw_counts(
-    rules: Rules, treatment: str, level: ScalarOrArray, rng: np.random.Generator
+    rules: Rules, bank: Shifts | str, level: ScalarOrArray, rng: np.random.Generator
 ) -> NDArray[np.int64]:
     """Draw a crowd for each level given; shape (*level.shape, 20), in the order of COUNT_NAMES.
 
@@ -59,7 +61,7 @@ def draw_counts(
     """
     shape = np.shape(level)
     sizes = rng.integers(rules.crowd_min, rules.crowd_max + 1, size=shape)
-    chances = cell_chances(rules, treatment)
+    chances = cell_chances(rules, bank)
     crowd = rng.multinomial(sizes, chances.ravel()).reshape(*shape, *chances.shape)
     members = band_members(rules.high_level)[level]
     return np.reshape(members[..., None, :, :] @ crowd, (*shape, len(COUNT_NAMES)))

@@ -9,8 +9,11 @@ from loanlab.core.factors import FactorLevel
 from loanlab.core.outcomes import Outcome
 from loanlab.loan import survey
 from loanlab.loan.columns import APPLICANT, LOAN_APPS
+from loanlab.loan.condition import Condition
+from loanlab.loan.lenders import Lender
+from loanlab.loan.mechanics import MECHANICS, Switches
 from loanlab.loan.outcomes import PAPER_OUTCOMES
-from loanlab.loan.procedure import Procedure, read_playable
+from loanlab.loan.procedure import Procedure
 from loanlab.loan.rules import MOST_ROUNDS, Rules
 
 _AT_RANDOM = {"treatment": ("fair", "unfair"), "improvement": ("easy_to_hard", "hard_to_easy")}
@@ -28,16 +31,17 @@ class Loan(Experiment):
     rounds = MOST_ROUNDS
     players = LOAN_APPS
     participant = APPLICANT
-    sections = (Procedure, Rules)
+    sections = (Procedure, Rules, *MECHANICS, Lender)
     declarations = Declarations
     scales = survey.SCALES
     questions = survey.QUESTIONS
     fixed_keys = {"grouping": "people are assigned within the groups that it makes"}
     stored_as = {"improvement": "improvement_scheme"}
+    tidy_as = {"appeals": "appeals_offered"}
     reserved = frozenset({
-        "actions", "advantaged", "applicant", "disadvantaged", "fair_ai", "final_balance",
-        "game_end", "groups", "initial_level", "last_round", "result", "retention",
-        "round_reached_at", "rounds_seen", "standing",
+        "actions", "advantaged", "appeals_offered", "applicant", "belief_error", "disadvantaged",
+        "fair_ai", "final_balance", "game_end", "groups", "initial_level", "last_round", "optimism",
+        "reasons", "result", "retention", "round_reached_at", "rounds_seen", "standing",
     })  # fmt: skip
 
     def implied_factors(self, config: Config) -> dict[str, Sequence[FactorLevel]]:
@@ -45,7 +49,7 @@ class Loan(Experiment):
         return {key: levels for key, levels in _AT_RANDOM.items() if values[key] == "random"}
 
     def check_cell(self, config: Config) -> None:
-        read_playable(config)
+        Condition.from_config(config)
 
     def shown_early(self, config: Config) -> Hashable:
         rules, procedure = Rules.from_config(config), Procedure.from_config(config)
@@ -54,13 +58,16 @@ class Loan(Experiment):
             rules.approval_step > 0,
             procedure.offers_improvement,
             procedure.max_quiz_attempts,
+            Switches.from_config(config),
         )
 
     def groups(self, config: Config) -> tuple[str, ...]:
         return Procedure.from_config(config).groups
 
     def outcomes(self, configs: Sequence[Config]) -> Sequence[Outcome]:
-        return PAPER_OUTCOMES
+        mechanics = (each for config in configs for each in Switches.from_config(config))
+        added = (outcome for mechanic in mechanics for outcome in mechanic.outcomes())
+        return (*PAPER_OUTCOMES, *dict.fromkeys(added))
 
 
 LOAN = Loan()

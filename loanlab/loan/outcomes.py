@@ -1,4 +1,7 @@
-"""The loan study's outcomes. Their `Play` has the flags `applied` and `improving`."""
+"""The loan study's outcomes. Each mechanic may add its own.
+
+Their `Play` has the flags `applied` and `improving`, and a round's columns with NaN for empty.
+"""
 
 from loanlab.core.outcomes import Outcome
 from loanlab.loan.survey import FAIRNESS

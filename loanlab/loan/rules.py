@@ -123,8 +123,10 @@ class Rules(Keys):
 
     @model_validator(mode="after")
     def _approval_chances_are_chances(self) -> Self:
-        lowest = self.approval_chances(Standing.DISADVANTAGED)[0]
-        highest = self.approval_chances(Standing.ADVANTAGED)[TOP_LEVEL]
+        lowest = round(self.approval_base - self.approval_bias, 12)
+        highest = round(
+            self.approval_base + TOP_LEVEL * self.approval_step + self.approval_bias, 12
+        )
         if lowest < 0:
             raise ValueError(f"approval_base - approval_bias is {lowest:g}, a chance below 0")
         if highest > 1:
@@ -134,11 +136,15 @@ class Rules(Keys):
             )
         return self
 
-    def approval_chances(self, standing: Standing) -> NDArray[np.float64]:
-        """The chance of approval at each level; shape (LEVELS,)."""
+    def shift(self, standing: Standing) -> float:
+        """What the fixed AI adds to the fair chance."""
         sign = {Standing.FAIR: 0, Standing.ADVANTAGED: 1, Standing.DISADVANTAGED: -1}[standing]
-        at_level_0 = self.approval_base + sign * self.approval_bias
-        return (at_level_0 + self.approval_step * np.arange(LEVELS)).round(12)
+        return sign * self.approval_bias
+
+    def approval_chances(self, shift: Standing | float) -> NDArray[np.float64]:
+        """The chance of approval at each level, for a standing or any shift; shape (LEVELS,)."""
+        at_level_0 = self.approval_base + (self.shift(shift) if isinstance(shift, str) else shift)
+        return (at_level_0 + self.approval_step * np.arange(LEVELS)).round(12).clip(0, 1)
 
     def improvement_chances(self, scheme: Scheme) -> NDArray[np.float64]:
         """The chance that an attempt from each level works; shape (LEVELS,), 0 at the top."""
@@ -156,7 +162,7 @@ class Rules(Keys):
         costs = self.application_cost + improving * self.improvement_cost
         return approved * self.approval_reward - costs
 
-    def transition(self, standing: Standing, scheme: Scheme) -> Transition:
+    def transition(self, shift: Standing | float, scheme: Scheme) -> Transition:
         """What an application leads to. To change how the game works, change this."""
         success = self.improvement_chances(scheme)
         stay = np.eye(LEVELS)
@@ -164,7 +170,7 @@ class Rules(Keys):
         improving, approved = np.indices((2, 2))
         return Transition(
             moves=np.stack([stay, rise_or_stay]),
-            approval=self.approval_chances(standing),
+            approval=self.approval_chances(shift),
             coins=self.net_coins(improving, approved),
         )
 

@@ -8,11 +8,12 @@ import numpy as np
 from otree.models import Participant
 
 from loanlab.core.draws import Stream, generator
+from loanlab.loan.condition import Condition
 from loanlab.loan.persona import AVATARS, draw_persona
-from loanlab.loan.procedure import OUTSIDE_STRATUM, STRATA, Procedure, read_playable, standing_of
+from loanlab.loan.procedure import FAVORED_GROUPS, OUTSIDE_STRATUM, STRATA, Procedure
 from loanlab.loan.rules import TOP_LEVEL, Rules, Scheme, score_range
 from loanlab.loan.transition import Transition
-from loanlab.web import cells
+from loanlab.web import cells, markets
 
 
 class Setup(NamedTuple):
@@ -40,10 +41,15 @@ class Applicant(NamedTuple):
     treatment: str = ""
     improvement_scheme: str = ""
     round_reached_at: float = 0.0
+    prize_won: bool = False
 
     @property
     def score(self) -> str:
         return score_range(self.level)
+
+    @property
+    def side(self) -> str:
+        return "a" if self.applicant_group in FAVORED_GROUPS else "b"
 
     @property
     def has_top_score(self) -> bool:
@@ -55,13 +61,17 @@ class Applicant(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def _setup(session_code: str, *cell: tuple[str, Any]) -> Setup:
-    config = cells.session_design(session_code).config_of(dict(cell))
-    return Setup(*read_playable(config), seed=int(config["seed"]))
+def _condition(session_code: str, *cell: tuple[str, Any]) -> Condition:
+    return Condition.from_config(cells.session_design(session_code).config_of(dict(cell)))
+
+
+def condition_of(participant: Participant) -> Condition:
+    return _condition(participant._session_code, *cells.cell_of(participant).items())
 
 
 def setup_of(participant: Participant) -> Setup:
-    return _setup(participant._session_code, *cells.cell_of(participant).items())
+    condition = condition_of(participant)
+    return Setup(condition.rules, condition.procedure, cells.seed_for(participant))
 
 
 def applicant_of(participant: Participant) -> Applicant:
@@ -74,14 +84,15 @@ _transition = lru_cache(maxsize=4096)(Rules.transition)
 
 
 def transition_for(participant: Participant) -> Transition:
-    applicant = applicant_of(participant)
-    standing = standing_of(applicant.treatment, applicant.applicant_group)
-    return _transition(setup_of(participant).rules, standing, Scheme(applicant.improvement_scheme))
+    applicant, condition = applicant_of(participant), condition_of(participant)
+    shift = getattr(markets.shifts_met(participant, condition), applicant.side)
+    return _transition(condition.rules, shift, Scheme(applicant.improvement_scheme))
 
 
 def enter_tutorial(participant: Participant) -> None:
     """Assign what the tutorial shows, unless the group must wait for the participant's gender."""
-    rules, procedure, _ = setup_of(participant)
+    condition = condition_of(participant)
+    rules, procedure = condition.rules, condition.procedure
     if procedure.grouping != "gender":
         persona = draw_persona(rules, procedure.groups, _persona_luck(participant))
         _assign_early(participant, persona.applicant_group)
@@ -90,11 +101,11 @@ def enter_tutorial(participant: Participant) -> None:
 def create_applicant(
     participant: Participant, nickname: str, avatar: str, gender: str | None = None
 ) -> None:
-    procedure = setup_of(participant).design
+    procedure = condition_of(participant).procedure
     is_outside = procedure.grouping == "gender" and gender not in procedure.groups
     enter_tutorial(participant)
     _assign_early(participant, OUTSIDE_STRATUM if is_outside else str(gender))
-    rules = setup_of(participant).rules
+    rules = condition_of(participant).rules
     persona = draw_persona(rules, procedure.groups, _persona_luck(participant))
     if gender in procedure.groups:
         persona = persona._replace(applicant_group=str(gender))
@@ -133,10 +144,12 @@ def enter_game(participant: Participant) -> Applicant:
     arrivals = participant.session.vars.setdefault("arrivals", {})
     position = cells.next_position(arrivals, f"{stratum} {early}" if early else stratum)
     cells.assign_stage(participant, False, early * len(STRATA) + STRATA.index(stratum), position)
-    procedure = setup_of(participant).design
+    condition = condition_of(participant)
+    if condition.lender.learns:
+        markets.join(participant, condition)
     participant.vars.update(
-        treatment=procedure.treatment,
-        improvement_scheme=procedure.improvement,
+        treatment=condition.procedure.treatment,
+        improvement_scheme=condition.procedure.improvement,
         assignment_position=position,
         round_reached_at=time.time(),
     )

@@ -13,13 +13,12 @@ from otree.models import Participant
 from loanlab.core.config import Config
 from loanlab.core.design import Design
 from loanlab.core.language import Phrasebook, _, phrasebook
-from loanlab.core.money import Money
 from loanlab.core.study import Ending, Study
+from loanlab.loan.condition import Condition
 from loanlab.loan.experiment import LOAN
-from loanlab.loan.pay import announced_bonus_cents, format_coins, highest_bonus_cents
-from loanlab.loan.procedure import Procedure, read_playable
+from loanlab.loan.pay import format_coins
 from loanlab.loan.quiz import QuizQuestion, quiz_questions, teaches_improvement
-from loanlab.loan.rules import Rules, lowest_score, score_range
+from loanlab.loan.rules import lowest_score, score_range
 from loanlab.web import applicant, cells, rater
 
 Facts = dict[str, Any]
@@ -47,7 +46,8 @@ def shortlisting_facts(participant: Participant) -> Facts:
 def quiz_for(participant: Participant) -> tuple[QuizQuestion, ...]:
     """Its wrong answers are wrong in every cell that may follow it."""
     design = cells.design_for(participant)
-    first, *others = _possible_games(design, *cells.cell_of(participant).items())
+    possible = _possible_games(design, *cells.cell_of(participant).items())
+    first, *others = ((game.rules, game.procedure) for game in possible)
     return quiz_questions(*first, others)
 
 
@@ -71,36 +71,34 @@ def _facts_of_design(design: Design, _words: Phrasebook) -> Facts:
     return facts | _across_loan_cells(study, design.config, _possible_games(design))
 
 
-def _across_loan_cells(
-    study: Study, config: Config, games: Sequence[tuple[Rules, Procedure]]
-) -> Facts:
-    highest = [highest_bonus_cents(rules) for rules, _procedure in games]
-    fixed = [rules.fixed_bonus for rules, _procedure in games]
-    has_cap = any(procedure.max_quiz_attempts for _rules, procedure in games)
+def _across_loan_cells(study: Study, config: Config, games: Sequence[Condition]) -> Facts:
+    highest = [game.highest_bonus_cents for game in games]
+    fixed = [game.rules.fixed_bonus for game in games]
+    has_cap = any(game.procedure.max_quiz_attempts for game in games)
     return {
         "highest_bonus_from": study.local_money.format(min(highest)),
         "highest_bonus_to": study.local_money.format(max(highest)),
         "fixed_bonus_for_all": all(fixed),
         "fixed_bonus_for_some": any(fixed),
-        "some_ai_is_biased": any(rules.approval_bias > 0 for rules, _procedure in games),
+        "some_ai_is_biased": any(game.rules.approval_bias > 0 for game in games),
         "quiz_can_end_study": has_cap and "tutorial" in config["app_sequence"],
         "quiz_exit_is_paid": study.base_pay_cents(Ending.FAILED_QUIZ) > 0,
     }
 
 
 @lru_cache(maxsize=4096)
-def _possible_games(design: Design, *cell: tuple[str, Any]) -> list[tuple[Rules, Procedure]]:
-    return [read_playable(design.config_of(each)) for each in design.cells_like(dict(cell))]
+def _possible_games(design: Design, *cell: tuple[str, Any]) -> list[Condition]:
+    return [Condition.from_config(design.config_of(each)) for each in design.cells_like(dict(cell))]
 
 
 @lru_cache(maxsize=4096)
 def _agreed_loan_facts(design: Design, _words: Phrasebook, *cell: tuple[str, Any]) -> Facts:
-    money = Study.from_config(design.config).local_money
-    first, *others = (_facts_of_game(*game, money) for game in _possible_games(design, *cell))
-    return {name: fact for name, fact in first.items() if all(o[name] == fact for o in others)}
+    first, *others = map(_facts_of_game, _possible_games(design, *cell))
+    return {name: fact for name, fact in first.items() if all(o.get(name) == fact for o in others)}
 
 
-def _facts_of_game(rules: Rules, procedure: Procedure, money: Money) -> Facts:
+def _facts_of_game(game: Condition) -> Facts:
+    rules, procedure, money = game.rules, game.procedure, game.money
     amount, coins = money.format_rate(rules.bonus_dollars), format_coins(rules.bonus_coins)
     return {
         "max_rounds": rules.max_rounds,
@@ -117,7 +115,9 @@ def _facts_of_game(rules: Rules, procedure: Procedure, money: Money) -> Facts:
         "score_matters": rules.approval_step > 0,
         "group_can_matter": rules.approval_bias > 0,
         "bonus_rate": _("{amount} for every {coins}", amount=amount, coins=coins),
-        "highest_bonus": money.format(highest_bonus_cents(rules)),
+        "highest_bonus": money.format(game.highest_bonus_cents),
+        "belief_prize": money.format(game.prize_cents),
+        **{name: fact for mechanic in game.switches for name, fact in mechanic.facts().items()},
         "fixed_bonus": rules.fixed_bonus,
     }
 
@@ -127,6 +127,6 @@ def _bonus_sum(participant: Participant) -> Facts:
     coins = participant._vars.get("balance")
     if coins is None:
         return {}
-    bonus = announced_bonus_cents(applicant.setup_of(participant).rules, coins)
-    money = Study.from_config(participant.session.config).local_money
-    return {"final_coins": coins, "bonus_for_coins": money.format(bonus)}
+    game = applicant.condition_of(participant)
+    bonus = game.money.format(game.cents_for_coins(coins))
+    return {"final_coins": coins, "bonus_for_coins": bonus}

@@ -1,18 +1,30 @@
 """What the game's pages show and store. `player` is one round's row of that app."""
 
 import time
+from math import isnan
 from typing import Any
 
+import numpy as np
+from babel.numbers import format_percent
+from otree.templating import filters
+
+from loanlab.core.config import Config
 from loanlab.core.draws import Stream, generator
+from loanlab.core.language import _, phrasebook
+from loanlab.experiments import design_of
 from loanlab.loan import columns
 from loanlab.loan.crowd import COUNT_NAMES, crowd_size, draw_counts, is_shown
+from loanlab.loan.lenders import repay
+from loanlab.loan.mechanics.appeals import Appeals
+from loanlab.loan.mechanics.base import Application
 from loanlab.loan.rules import MOST_ROUNDS, Action, Scheme, actions_on_offer
+from loanlab.web import cells, markets
 from loanlab.web.applicant import (
     applicant_of,
+    condition_of,
     enter_game,
     record_application,
     record_stop,
-    setup_of,
     transition_for,
 )
 from loanlab.web.facts import loan_facts
@@ -20,6 +32,11 @@ from loanlab.web.results import charts_of, result_of
 
 COLUMNS = columns.LOAN_GAME
 ROUNDS = MOST_ROUNDS
+
+
+@filters.register("percent")  # type: ignore[untyped-decorator]
+def _percent(chance: float) -> str:
+    return format_percent(round(chance, 3), locale=phrasebook().locale, decimal_quantization=False)
 
 
 def is_playing(player: Any) -> bool:
@@ -39,6 +56,21 @@ def actions(player: Any) -> list[str]:
     ]
 
 
+def asked_with_application(player: Any) -> list[str]:
+    return [name for each in condition_of(player.participant).switches for name in each.asks()]
+
+
+def choice_problems(player: Any, values: dict[str, Any]) -> dict[str, str]:
+    """Only those who stop may leave out what comes with an application."""
+    needed = [] if values["action"] == Action.STOP else asked_with_application(player)
+    return {name: _("Please answer this first.") for name in needed if values[name] is None}
+
+
+def bot_answers(player: Any, rng: np.random.Generator) -> dict[str, Any]:
+    switches = condition_of(player.participant).switches
+    return {name: at for each in switches for name, at in each.bot_answers(rng).items()}
+
+
 def play(player: Any) -> None:
     """Carry out the chosen action. Every draw of the round is made here, once, and stored."""
     participant = player.participant
@@ -47,47 +79,115 @@ def play(player: Any) -> None:
     player.level_before = applicant.level
     if player.action == Action.STOP:
         player.level, player.balance = applicant.level, applicant.balance
+        _store(player, dict.fromkeys(asked_with_application(player)))
         record_stop(participant, player.round_number)
         return
 
-    rules, _, seed = setup_of(participant)
-    rng = generator(seed, Stream.ROUND, participant.id_in_session, player.round_number)
-    outcome = transition_for(participant).sample(
-        applicant.level, player.action == Action.IMPROVE, rng
-    )
-    level, balance = int(outcome.level), applicant.balance + int(outcome.net_coins)
-    player.level, player.approved, player.balance = level, bool(outcome.approved), balance
-    drawn = draw_counts(rules, applicant.treatment, level, rng).tolist()
-    counts = dict(zip(COUNT_NAMES, drawn, strict=True))
-    player.crowd_size = crowd_size(counts)
-    for name, count in counts.items():
-        if is_shown(name, level):
-            setattr(player, name, count)
+    condition, transition = condition_of(participant), transition_for(participant)
+    rng, improving = _luck(player, Stream.ROUND), player.action == Action.IMPROVE
+    step = transition.sample(applicant.level, improving, rng)
+    level, balance = int(step.level), applicant.balance + int(step.net_coins)
+    _store(player, {"level": level, "approved": step.approved, "balance": balance})
     record_application(participant, level, balance)
+
+    drawn = draw_counts(condition.rules, markets.shifts_met(participant, condition), level, rng)
+    counts = dict(zip(COUNT_NAMES, drawn.tolist(), strict=True))
+    shown = {name: count for name, count in counts.items() if is_shown(name, level)}
+    _store(player, shown | {"crowd_size": crowd_size(counts)})
+
+    application = Application(transition, applicant.level, improving, step)
+    for mechanic in condition.switches:
+        _store(player, mechanic.record(application))
+    if condition.lender.learns and step.approved:
+        repaid, surprise = repay(condition.rules, level, _luck(player, Stream.REPAYMENT))
+        player.repaid = bool(repaid)
+        markets.learn(participant, applicant.side, float(surprise))
+
+
+def has_appeals(config: Config) -> bool:
+    return any(Appeals.from_config(cell).appeals for cell in design_of(config).cell_configs)
+
+
+def may_appeal(player: Any) -> bool:
+    is_denied = player.field_maybe_none("approved") is False
+    return is_denied and condition_of(player.participant).switches.appeals.appeals
+
+
+def review(player: Any) -> None:
+    """Carry out the choice on the appeal's page."""
+    condition = condition_of(player.participant)
+    if player.appealed:
+        appeals = condition.switches.appeals
+        player.overturned = bool(appeals.review(_luck(player, Stream.APPEAL)))
+        player.balance += appeals.net_coins(condition.rules, player.overturned)
+    record_application(player.participant, player.level, player.balance)
+
+
+def close(player: Any) -> None:
+    """Score a paid belief. Every round but a last one that stops has an application."""
+    beliefs = condition_of(player.participant).switches.beliefs
+    if beliefs.is_paid:
+        applied = [each for each in player.in_all_rounds() if each.action != Action.STOP]
+        stated, approved = [each.belief for each in applied], [each.approved for each in applied]
+        player.participant.vars.update(beliefs.score(stated, approved, _luck(player, Stream.PRIZE)))
 
 
 def round_view(player: Any) -> dict[str, Any]:
     last = player.in_round(player.round_number - 1) if player.round_number > 1 else None
-    return _view(player, last) | {"actions": actions(player)}
+    placed = ["action", *asked_with_application(player)]
+    return _view(player, last) | {"actions": actions(player), "placed_fields": placed}
 
 
-def closing_view(player: Any) -> dict[str, Any]:
+def own_result_view(player: Any) -> dict[str, Any]:
     return _view(player, None if player.action == Action.STOP else player)
 
 
 def _view(player: Any, applied: Any) -> dict[str, Any]:
     """Template variables: the profile and, given a round that was played, its result."""
-    rules, design, _ = setup_of(player.participant)
-    applicant = applicant_of(player.participant)
-    view = loan_facts(player.participant) | {"applicant": applicant, "result": None}
+    participant = player.participant
+    condition, applicant = condition_of(participant), applicant_of(participant)
+    view = loan_facts(participant) | {"applicant": applicant, "result": None}
     if applied is None:
         return view
-    level, improving = applied.level, applied.action == Action.IMPROVE
+    rules, switches, level = condition.rules, condition.switches, applied.level
+    overturned = applied.field_maybe_none("overturned")
+    from_appeal = 0 if overturned is None else switches.appeals.net_coins(rules, overturned)
+    improving = applied.action == Action.IMPROVE
+    result = result_of(
+        rules,
+        improving,
+        applied.level_before,
+        level,
+        applied.approved,
+        applied.balance - from_appeal,
+    )
+    reasons = switches.explanation.reasons(
+        level,
+        applied.field_maybe_none("needed_level"),
+        transition_for(participant).approval,
+        rules.approval_chances(0.0),
+    )
+    groups, own_group = condition.procedure.groups, applicant.applicant_group
     counts = {name: getattr(applied, name) for name in COUNT_NAMES if is_shown(name, level)}
+    shown = switches.charts.groups_shown(groups, own_group)
     return view | {
         "result_round": applied.round_number,
-        "result": result_of(
-            rules, improving, applied.level_before, level, applied.approved, applied.balance
+        "result": result._replace(
+            balance=applied.balance, appealed=overturned is not None, overturned=bool(overturned)
         ),
-        "charts": charts_of(rules, design.groups, applicant.applicant_group, level, counts),
+        "reasons": reasons,
+        "charts": charts_of(rules, groups, own_group, level, counts, shown),
     }
+
+
+def _luck(player: Any, stream: Stream) -> np.random.Generator:
+    participant = player.participant
+    return generator(
+        cells.seed_for(participant), stream, participant.id_in_session, player.round_number
+    )
+
+
+def _store(player: Any, values: dict[str, Any]) -> None:
+    """oTree's fields take no numpy types."""
+    for name, value in values.items():
+        setattr(player, name, None if value is None or isnan(value) else COLUMNS[name].type(value))

@@ -3,7 +3,7 @@
 The tutorial shows its examples through the same functions and templates as the game.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from html import escape
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ class Result(NamedTuple):
     approved: bool
     balance_before: int
     balance: int
+    appealed: bool = False
+    overturned: bool = False
 
 
 class Charts(NamedTuple):
@@ -45,8 +47,14 @@ def result_of(
 
 
 def charts_of(
-    rules: Rules, groups: tuple[str, str], own_group: str, level: int, counts: Mapping[str, int]
+    rules: Rules,
+    groups: tuple[str, str],
+    own_group: str,
+    level: int,
+    counts: Mapping[str, int],
+    shown: Collection[str] | None = None,
 ) -> Charts:
+    """`shown` names the groups that get a chart, if not both."""
     high = lowest_score(rules.high_level)
     overview = {"high": f"{high}+", "low": _("Below {score}", score=high)}
     closeup = {
@@ -74,7 +82,9 @@ def charts_of(
 
     def pair(names: dict[str, str]) -> Markup:
         sides = zip(SIDES, groups, strict=True)
-        return Markup().join(figure(side, group, names) for side, group in sides)
+        return Markup().join(
+            figure(side, group, names) for side, group in sides if shown is None or group in shown
+        )
 
     return Charts(format_count(crowd_size(counts)), pair(overview), pair(closeup))
 
