@@ -14,7 +14,9 @@ from loanlab.loan.experiment import LOAN
 from loanlab.shortlisting.experiment import SHORTLISTING_EXPERIMENT
 
 EXPERIMENTS = (LOAN, SHORTLISTING_EXPERIMENT)
-_KEYS = {*Study.model_fields, *(key for found in EXPERIMENTS for key in found.defaults())}
+KEY_DEFAULTS = Study.defaults() | {
+    k: at for found in EXPERIMENTS for k, at in found.defaults().items()
+}
 
 
 def experiments_in(config: Config) -> list[Experiment]:
@@ -49,8 +51,8 @@ def check_config(config: Config) -> None:
 
 def check_spelling(config_name: str, keys: Iterable[str]) -> None:
     """A researcher may add keys, but a misspelt one of ours would leave its default in force."""
-    for key in sorted(set(keys) - _KEYS):
-        if meant := get_close_matches(key.lower(), _KEYS, n=1, cutoff=0.85):
+    for key in sorted(set(keys) - KEY_DEFAULTS.keys()):
+        if meant := get_close_matches(key.lower(), KEY_DEFAULTS, n=1, cutoff=0.85):
             raise ConfigError(
                 f"{config_name} has the key {key!r}: did you mean {meant[0]!r}? "
                 "A key of your own needs a name less like it"

@@ -13,7 +13,7 @@ from loanlab.core.catalogues import PROJECT_FOLDER
 from loanlab.core.changes import with_changes
 from loanlab.core.declarations import as_stored
 from loanlab.core.errors import ConfigError, LoanlabError
-from loanlab.experiments import check_spelling
+from loanlab.experiments import KEY_DEFAULTS, check_spelling
 from loanlab.shortlisting.task_table import read_tasks
 from loanlab.shortlisting.tasks import Shortlisting
 
@@ -65,7 +65,7 @@ def session_config(name: str, changes: Mapping[str, Any] | None = None) -> dict[
     configs = session_configs()
     if name not in configs:
         raise ConfigError(f"there is no config {name!r}; choose from {', '.join(configs)}")
-    config = with_changes(configs[name], changes or {})
+    config = with_changes(configs[name], changes or {}, KEY_DEFAULTS)
     if config.get("task_file"):  # a faulty table is refused here, before oTree starts
         read_tasks(Shortlisting.from_config(config))
     return config
