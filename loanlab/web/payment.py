@@ -3,8 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
+from otree.models import Participant
+
+from loanlab.core.money import to_cents
 from loanlab.core.study import Ending, Study
 from loanlab.recruiting.prolific import COMPLETION_ADDRESS, Exit
+from loanlab.web.ending import ending_of
+
+
+def earned_cents(participant: Participant, study: Study) -> int:
+    return study.base_pay_cents(ending_of(participant)) + to_cents(float(participant.payoff))
 
 
 def way_out(study: Study, way: Exit | None, is_paid: bool, own_code: str = "") -> dict[str, Any]:

@@ -28,6 +28,14 @@ def place_by_label(session: Session, label: str) -> Participant | None:
     return None
 
 
+def places_of_same_person(participant: Participant) -> list[Participant]:
+    """In every session. Without a label, nothing links one place to another."""
+    if not participant.label:
+        return [participant]
+    sessions = Session.objects_filter().order_by(Session.id)
+    return [found for at in sessions if (found := place_by_label(at, participant.label))]
+
+
 def place_by_code(session: Session, code: str) -> Participant | None:
     return session.pp_set.filter_by(code=code, visited=True).first()  # type: ignore[no-any-return]
 

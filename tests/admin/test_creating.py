@@ -21,8 +21,8 @@ def test_a_decimal_comma_is_read_and_the_offer_is_shown_before_any_link(tab, ser
     press(tab, "Create")
     offer = " ".join(tab.inner_text("#offer").split())
     assert "Base pay $3.60" in offer and "$80.00 for 10 people" in offer
-    assert "participation_fee 3.6 2.0" in offer and "contact (empty)" in offer
-    assert 'factors {"tone": ["a", "b"]}' in offer and "max_rounds" not in offer
+    assert "participation_fee is 3.6 instead of 2.0" in offer and "contact is empty" in offer
+    assert 'factors is {"tone": ["a", "b"]}' in offer and "max_rounds" not in offer
 
 
 @pytest.mark.parametrize("viewport", [None, PHONE])

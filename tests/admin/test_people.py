@@ -5,10 +5,29 @@ import pytest
 
 from loanlab.server.folder import DEFAULT, DataFolder
 from tests.support.browser import press
+from tests.support.prodserver import Prodserver
 from tests.support.recruits import new_id
 from tests.support.visitor import Visitor
 
 OTREES_OWN = ("id_in_group", "role", "payoff")
+OWN_CODE = """
+from otree.api import ExtraModel, models
+
+class Note(ExtraModel):
+    player = models.Link(Player)
+    text = models.StringField()
+
+def write_note(player, timeout_happened):
+    player.mood = player.participant.vars["mood"] = f"mood of {player.participant.label}"
+    Note.create(player=player, text=f"note on {player.participant.label}")
+    record_answer(player, timeout_happened)
+
+record_answer, Consent.before_next_page = Consent.before_next_page, staticmethod(write_note)
+
+def custom_export(players):
+    for player in players:
+        yield [player.mood, player.participant.vars.get("mood")]
+"""
 
 
 def answers(row):
@@ -16,16 +35,23 @@ def answers(row):
     return [name for name in filled if not name.endswith(OTREES_OWN)]
 
 
-def ask(tab, session, wanted, request):
+def ask(tab, session, wanted, request=None):
     tab.goto(f"{session.server.url}/SessionPeople/{session.code}")
     tab.get_by_label("Find an ID").fill(wanted)
     press(tab, "Find")
-    tab.click("table a")
-    press(tab, request)
+    tab.locator("table a").first.click()
+    if request:
+        press(tab, request)
 
 
 def database(server):
     return closing(sqlite3.connect(DataFolder(server.folder / DEFAULT).database))
+
+
+def mark_as_in_format_1(stored, visitor):
+    own = "participant_id = (SELECT id FROM otree_participant WHERE code = ?)"
+    stored.execute(f"UPDATE debrief_player SET withdrawn = 1 WHERE {own}", [visitor.code])
+    stored.commit()
 
 
 def test_withdrawing_deletes_all_but_the_id_arm_ending_and_pay(server):
@@ -70,9 +96,7 @@ def test_answers_withdrawn_before_the_upgrade_are_stored_but_in_no_download(serv
 
     assert all(downloads())
     with database(server) as stored:
-        own = "participant_id = (SELECT id FROM otree_participant WHERE code = ?)"
-        stored.execute(f"UPDATE debrief_player SET withdrawn = 1 WHERE {own}", [visitor.code])
-        stored.commit()
+        mark_as_in_format_1(stored, visitor)
         assert not any(downloads()) and secret in "".join(stored.iterdump())
     row = session.row(visitor)
     assert answers(row) == ["debrief.1.player.withdrawn"] and not row["participant.home"]
@@ -89,3 +113,35 @@ def test_the_admin_erases_one_person_found_by_their_completion_code(tab, server)
     assert "erased" in tab.inner_text(".alert-success") and person not in str(session.export())
     assert session.row(other) == before and other.go_to("Payment")
     assert tab.goto(f"{server.url}/AdminReport/{session.code}").ok
+
+
+def test_a_withdrawal_reaches_a_researchers_own_fields_tables_and_exports(tmp_path):
+    server, app = Prodserver(tmp_path), tmp_path / "consent" / "__init__.py"
+    player = "class Player(BasePlayer):\n"
+    with_field = f"from otree.api import models\n{player}    mood = models.StringField()\n"
+    app.write_text(app.read_text().replace(player, with_field) + OWN_CODE)
+    with server, database(server) as stored:
+        link = server.create_session("study1", max_rounds=1).link + "?participant_label="
+        now, earlier, _ = (Visitor(link + name).go_to("Debrief") for name in "ABC")
+        now.submit(withdrawn="True")
+        mark_as_in_format_1(stored, earlier)
+        exported = server.rest("GET", "/api/export_app_custom?app=consent").text
+        assert [exported.count(f"mood of {name}") for name in "ABC"] == [0, 0, 2]
+        kept = "".join(stored.iterdump())
+        for text in ("mood of", "note on"):
+            assert [f"{text} {name}" in kept for name in "ABC"] == [False, True, True]
+
+
+def test_the_admin_downloads_one_persons_data_from_every_session(tab, server):
+    person, other = new_id(), new_id()
+    sessions = [server.create_session("study1", max_rounds=1) for _ in range(2)]
+    for session in sessions:
+        for label in (other, person):
+            visitor = Visitor(f"{session.link}?participant_label={label}").go_to("Comment")
+            visitor.submit(fairness_comment=f"={label}")
+    ask(tab, sessions[0], person)
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="Download their data").click()
+    sent = download.value.path().read_text("utf-8-sig")
+    assert all(f"{at.code},survey.1.player.fairness_comment,'={person}" in sent for at in sessions)
+    assert other not in sent and "seed" not in sent

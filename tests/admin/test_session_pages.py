@@ -7,6 +7,12 @@ from tests.support.browser import PHONE, press
 from tests.support.recruits import PROLIFIC, STUDY_ID, new_id, places_taken, prolific_link
 from tests.support.visitor import Visitor
 
+PAGES = [
+    "AdminReport",
+    *(f"Session{name}" for name in ("StartLinks", "Monitor", "People", "Payments", "Description")),
+    "SessionEditProperties",
+]
+
 
 def show(tab, session, page="SessionStartLinks"):
     tab.goto(f"{session.server.url}/{page}/{session.code}")
@@ -107,11 +113,11 @@ def test_the_admin_offers_only_what_works(tab, server):
 
 
 def test_the_menu_and_the_tabs_fit_a_phone(tab, server):
-    session = server.create_session("study1")
-    Visitor(session.link).go_to("Round")
+    session = server.create_session("study1", **PROLIFIC)
+    Visitor(prolific_link(session, new_id())).go_to("Round")
     tab.set_viewport_size(PHONE)
-    for page in ("SessionStartLinks", "SessionMonitor", "AdminReport", "SessionPeople"):
-        show(tab, session, page)
+    for page in PAGES:
+        assert session.code in show(tab, session, page)
         assert tab.evaluate("document.documentElement.scrollWidth - innerWidth") <= 0, page
     tab.get_by_role("link", name="Sessions").click()
     tab.wait_for_url("**/sessions")
@@ -124,3 +130,28 @@ def test_the_report_counts_each_level_and_cell_of_the_design(tab, server):
     report = show(tab, session, "AdminReport")
     assert f"treatment = {treatment}, tone = {tone} 1 0 1 0" in report
     assert f"tone = {({'plain', 'warm'} - {tone}).pop()} 0 0 0 0" in report
+
+
+def test_payments_are_in_the_sessions_own_currency(tab, server):
+    session = server.create_session("study1", currency="GBP", max_rounds=1)
+    Visitor(session.link).go_to("Payment")
+    for page in ("SessionPayments", "SessionStartLinks", "AdminReport"):
+        shown = show(tab, session, page)
+        assert "£2.00" in shown and "$" not in shown
+
+
+def test_a_demo_has_links_that_lead_straight_in(tab, server):
+    tab.goto(f"{server.url}/demo/study1")
+    links = [
+        tab.get_attribute(link, "href") for link in ("#link", "tr:last-child .participant-link")
+    ]
+    assert all("/Consent/" in requests.get(link).url for link in links)
+
+
+def test_the_new_pages_need_the_login_and_the_forms_token(server):
+    session, admin = server.create_session("study1"), server.admin()
+    paths = [f"Session{name}/{session.code}" for name in ("People", "Recruitment")]
+    for path in (*paths, "DeleteSessions", f"PersonRequests/{Visitor(session.link).code}"):
+        for method in ("GET", "POST"):
+            assert requests.request(method, f"{server.url}/{path}").url.endswith("/login")
+        assert admin.post(f"{server.url}/{path}").status_code == 403

@@ -1,4 +1,4 @@
-"""A session's People tab, and what a person can ask for: to withdraw, or to be erased."""
+"""A session's People tab, and what a person can ask for: their data, to withdraw, or to be erased."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -13,9 +13,10 @@ from loanlab.core.errors import LoanlabError
 from loanlab.core.study import Study
 from loanlab.server.blanking import ERASED
 from loanlab.web import storage
+from loanlab.web.admin.access import own_data
 from loanlab.web.admin.page import AdminPage, SessionPage
 from loanlab.web.ending import LAST_APP, ending_of
-from loanlab.web.payment import shown_code
+from loanlab.web.payment import earned_cents, shown_code
 from loanlab.web.withdrawal import withdraw_on_request, withdrawn_ids
 
 
@@ -58,6 +59,8 @@ class PersonRequests(AdminPage):
         session_code = participant._session_code
         try:
             match self.get_post_data().get("action"):
+                case "download":
+                    return own_data(participant)
                 case "withdraw" if _can_withdraw(participant):
                     return self._offer(participant, asking="withdraw")
                 case "withdraw_now" if _can_withdraw(participant):
@@ -75,10 +78,11 @@ class PersonRequests(AdminPage):
         return self.redirect("PersonRequests", code=code)
 
     def _offer(self, participant: Participant, asking: str = "", traces: Iterable[str] = ()) -> Any:
+        study = Study.from_config(participant.session.config)
         return self.show(
             session=participant.session,
             person=_listed([participant])[0],
-            pay=participant.payoff_plus_participation_fee(),
+            pay=study.money.format(earned_cents(participant, study)),
             own_link=self.request.url_for("InitializeParticipant", code=participant.code),
             can_withdraw=_can_withdraw(participant),
             asking=asking,

@@ -42,7 +42,7 @@ def admin_report(session: Session) -> dict[str, Any]:
     study = Study.from_config(session.config)
     apps = session.config["app_sequence"]
     started = [f"Began the {STEP_NAMES.get(app, app).lower()}" for app in apps[1:-1]]
-    steps = ["Opened the link", *started, "Finished"]
+    steps = ["Arrived", *started, "Finished"]
     flagged = _flagged(session)
     attempts = _field(session, "tutorial", "quiz_attempts")
     factors = _declared_factors(session)

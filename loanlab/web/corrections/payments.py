@@ -4,44 +4,46 @@ from decimal import Decimal
 from typing import Any
 
 from otree.currency import RealWorldCurrency
-from otree.models import Participant, Session
-from otree.templating import filters
+from otree.models import Participant
 from otree.views.admin import SessionEditProperties, SessionPayments
 
 from loanlab.core.money import to_cents
-from loanlab.core.study import Study
+from loanlab.core.study import Ending, Study
 from loanlab.web.corrections.patching import replace
-from loanlab.web.ending import ending_of
+from loanlab.web.payment import earned_cents
 
 _with_fee: Any = Participant.payoff_plus_participation_fee
-_payments: Any = SessionPayments.vars_for_template
 _save_edits: Any = SessionEditProperties.form_valid
 
 
 def install() -> None:
-    filters.filtermap["in_currency_of"] = _in_currency_of
     replace(Participant, "payoff_plus_participation_fee", _total_pay)
-    replace(SessionPayments, "vars_for_template", _payments_with_true_mean)
+    replace(SessionPayments, "vars_for_template", _payments_of_those_who_came)
     replace(SessionEditProperties, "form_valid", _save_edits_but_keep_pay)
-
-
-def _in_currency_of(amount: Any, session: Session) -> str:
-    return Study.from_config(session.config).money.format(to_cents(float(amount)))
 
 
 def _total_pay(self: Participant) -> Any:
     """oTree adds the base pay for every place, used or not."""
-    ending = ending_of(self)
     if hasattr(self, "mturk_answers_formatted"):
         return _with_fee(self)  # on MTurk's page: approving an assignment always pays its reward
-    base = Study.from_config(self.session.config).base_pay_cents(ending) if ending else 0
-    return RealWorldCurrency(Decimal(base) / 100) + self.payoff_in_real_world_currency()
+    cents = earned_cents(self, Study.from_config(self.session.config))
+    return RealWorldCurrency(Decimal(cents) / 100)
 
 
-def _payments_with_true_mean(self: SessionPayments) -> dict[str, Any]:
-    shown: dict[str, Any] = _payments(self)
-    paid = sum(person.payoff_plus_participation_fee() > 0 for person in shown["participants"])
-    return shown | {"mean_payment": shown["total_payments"] / max(paid, 1)}
+def _payments_of_those_who_came(self: SessionPayments) -> dict[str, Any]:
+    study = Study.from_config(self.session.config)
+    show = study.money.format
+    came = self.session.pp_set.filter_by(visited=True).order_by(Participant.id_in_session).all()
+    totals = [earned_cents(person, study) for person in came]
+    return {
+        "people": [
+            (person, show(to_cents(float(person.payoff))), show(total))
+            for person, total in zip(came, totals, strict=True)
+        ],
+        "participation_fee": show(study.base_pay_cents(Ending.FINISHED)),
+        "total_payments": show(sum(totals)),
+        "mean_payment": show(sum(totals) / max(sum(map(bool, totals)), 1)),
+    }
 
 
 def _save_edits_but_keep_pay(self: SessionEditProperties, form: Any) -> Any:

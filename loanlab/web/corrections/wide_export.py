@@ -31,10 +31,10 @@ Rows = Iterator[list[Any]]
 
 
 def install() -> None:
-    replace(export, "get_rows_for_wide_csv", _rows)
+    replace(export, "get_rows_for_wide_csv", wide_rows)
 
 
-def _rows(session_code: str | None) -> Rows:
+def wide_rows(session_code: str | None) -> Rows:
     if session_code:
         sessions = [db.get_or_404(Session, code=session_code)]
     else:

@@ -1,0 +1,31 @@
+"""One person's data, as a file to send them when they ask for it."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+from otree import export
+from otree.models import Participant
+from starlette.responses import Response
+
+from loanlab.web import places
+from loanlab.web.corrections.downloads import GuardedWriter
+from loanlab.web.corrections.wide_export import wide_rows
+
+
+def own_data(participant: Participant) -> Response:
+    """A line for each filled cell of their rows in the wide export, from every session."""
+    file = io.StringIO()
+    lines = (line for place in places.places_of_same_person(participant) for line in _lines(place))
+    GuardedWriter(file).writerows([("session", "column", "value"), *lines])
+    headers = {"content-disposition": f'attachment; filename="{participant.code}.csv"'}
+    return Response(export.BOM + file.getvalue(), media_type="text/csv", headers=headers)
+
+
+def _lines(place: Participant) -> Iterator[tuple[str, str, Any]]:
+    header, *rows = wide_rows(place._session_code)
+    row = next(row for row in rows if row[header.index("participant.code")] == place.code)
+    for column, cell in zip(header, row, strict=True):
+        # A session's columns are not about them, and hold the seed and the completion codes.
+        if cell not in ("", None) and not column.startswith("session."):
+            yield place._session_code, column, cell
