@@ -5,7 +5,8 @@ covariates are shaped (..., n, p).
 
 Taking each cell's means off leaves a regression on the covariates alone (Frisch and Waugh), so
 the cost does not grow with the number of cells. Standard errors are HC2, which allows each person
-a variance of their own. The results are those of statsmodels' `fit(cov_type="HC2", use_t=True)`.
+a variance of their own. They are those of statsmodels' `fit(cov_type="HC2")`. The degrees of
+freedom are Satterthwaite's, since small or uneven cells would otherwise give false positives.
 """
 
 from dataclasses import dataclass
@@ -77,10 +78,15 @@ class CellMeans:
         imbalance = weights @ self.covariate_means
         person_weights = self._of_each_person(weights * self.shares)
         person_weights -= (self.slope_weights @ imbalance[..., None])[..., 0]
-        return self._estimate(self.adjusted_means @ weights, person_weights)
+        # Each cell's part of the variance is known from its own people alone.
+        parts, own_df = weights**2 * self.shares, np.maximum(self.sizes - 1, 1)
+        df = parts.sum(axis=-1) ** 2 / (parts**2 / own_df).sum(axis=-1)
+        df *= self.df / own_df.sum(axis=-1)  # what the covariates leave of it
+        return self._estimate(self.adjusted_means @ weights, person_weights, df)
 
     def slope(self, covariate: int) -> Estimate:
-        return self._estimate(self.slopes[..., covariate, 0], self.slope_weights[..., covariate])
+        value, person_weights = self.slopes[..., covariate, 0], self.slope_weights[..., covariate]
+        return self._estimate(value, person_weights, self.df)
 
     @property
     def varies(self) -> Any:
@@ -88,10 +94,10 @@ class CellMeans:
         between = np.ptp(self.adjusted_means, axis=-1)
         return np.maximum(self.variances.max(axis=-1, initial=0), between) > _NOISE
 
-    def _estimate(self, value: Floats, person_weights: Floats) -> Estimate:
+    def _estimate(self, value: Floats, person_weights: Floats, df: Floats) -> Estimate:
         """`value` is the sum of each person's outcome times their weight."""
         se = np.sqrt((person_weights**2 * self.variances).sum(axis=-1))
-        return Estimate(value, se, self.df, self.sizes.sum(axis=-1))
+        return Estimate(value, se, df, self.sizes.sum(axis=-1))
 
     def _totals(self, values: Floats) -> Floats:
         """From (..., n) to each cell's sum, (..., c)."""

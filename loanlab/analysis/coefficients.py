@@ -36,6 +36,7 @@ def intervals(wide: tuple[Any, Any], narrow: tuple[Any, Any]) -> dict[str, float
 
 def means_by(values: "pd.Series[float]", groups: Any) -> pd.DataFrame:
     """By group: n, mean, sd and a 95% t interval that takes the values as independent."""
-    table = values.groupby(groups, observed=True).agg(n="count", mean="mean", sd="std")
+    own = values.groupby(groups, observed=True)
+    table = pd.DataFrame({"n": own.count(), "mean": own.mean(), "sd": own.std()})
     margin = stdtrit(table["n"] - 1, 0.975) * table["sd"] / np.sqrt(table["n"])
     return table.assign(ci_low=table["mean"] - margin, ci_high=table["mean"] + margin)

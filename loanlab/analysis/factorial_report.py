@@ -1,6 +1,7 @@
 """The report's tables and figure for a researcher's own design."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from math import ceil
 from textwrap import fill
 from typing import Any
@@ -10,6 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from loanlab.analysis.models import TERMS
 from loanlab.analysis.results import Exhibits
 from loanlab.analysis.sentences import capitalized, verdict_in_words
 from loanlab.core.design import Design
@@ -31,6 +33,7 @@ from loanlab.reporting import (
 
 STAR = "* The 95% interval leaves out zero."
 MOST_CELLS_SHOWN = 48
+_OUTCOMES_ACROSS = 4
 _MARKERS = "os^Dv"  # so that the levels can be told apart in grey print
 
 
@@ -89,10 +92,10 @@ def factorial_blocks(
         caption = "The mean of each outcome in each cell, with its 95% interval."
         alt = "Points with intervals, in a panel for each outcome. The next table has the values."
         blocks.append(exhibits.chart(f"{name}_cells", draw_cells(design, means), caption, alt))
-    blocks.append(exhibits.table(f"{name}_cells", _means_table(design, means, name)))
+    blocks += _in_parts(f"{name}_cells", _means_table(design, means, name), 2, exhibits)
     if len(coefficients):
         table = _coefficients_table(design, coefficients, name)
-        blocks.append(exhibits.table(f"{name}_factorial", table))
+        blocks += _in_parts(f"{name}_factorial", table, 1, exhibits)
     return blocks
 
 
@@ -146,6 +149,16 @@ def draw_cells(design: Design, means: pd.DataFrame) -> Figure:
     return figure
 
 
+def _in_parts(file: str, table: Table, labels: int, exhibits: Exhibits) -> list[Block]:
+    """With as many outcomes as fit a printed page, each part repeating the columns of labels."""
+    parts: list[Block] = []
+    names = list(table.frame.columns)
+    for part, start in enumerate(range(labels, len(names), _OUTCOMES_ACROSS), start=1):
+        frame = table.frame[names[:labels] + names[start : start + _OUTCOMES_ACROSS]]
+        parts.append(exhibits.table(file + f"_{part}" * (part > 1), replace(table, frame=frame)))
+    return parts
+
+
 def _means_table(design: Design, means: pd.DataFrame, study: str) -> Table:
     sizes = means.groupby("cell", sort=False)["n"].max()
     levels = [", ".join(map(str, cell.values())) or "Everyone" for cell in design.cells]
@@ -175,7 +188,7 @@ def _coefficients_table(design: Design, coefficients: pd.DataFrame, study: str) 
         f"factors. A product is a difference of differences. {STAR} Nothing here is corrected "
         "for multiple comparisons."
     )
-    frame = pd.DataFrame(shown).reset_index(names="Term")
+    frame = pd.DataFrame(shown).rename(index=TERMS).reset_index(names="Term")
     return Table(frame, f"Factorial models: {study}", dict.fromkeys(shown, ""), note)
 
 

@@ -96,6 +96,19 @@ def test_planted_effects_are_recovered_and_a_null_is_found_equivalent(tmp_path):
     assert table.loc["perceived_fairness.disadvantaged", "published_estimate"] == -1.41
 
 
+def test_a_seed_gives_the_estimates_and_intervals_of_the_first_release(tmp_path):
+    recorded = {
+        "retention": [-1.0296014678, -2.4084539301, 0.2870015239],
+        "perceived_fairness": [-1.3538597218, -3.6543055718, 0.8079673851],
+    }
+    export = synthetic(n=160, seed=3, effects={"perceived_fairness.disadvantaged": -3.0})
+    table = results_of(tmp_path, export, seed=7).studies[0].coefficients
+    rows = table[table["term"] == "disadvantaged"].set_index("outcome")
+    for outcome, values in recorded.items():
+        found = rows.loc[outcome, ["estimate", "ci_low", "ci_high"]].tolist()
+        assert found == pytest.approx(values, abs=1e-9)
+
+
 def test_the_seed_moves_only_the_intervals(people):
     first, second = (estimate(people, seed).coefficients for seed in (1, 2))
     assert first["estimate"].equals(second["estimate"])

@@ -61,17 +61,26 @@ def test_the_factorial_model_equals_statsmodels():
     quoted = [[f"Q('{name}')" for name in coded if name.startswith(key)] for key in FACTORS]
     formula = "*".join(f"({' + '.join(names)})" for names in quoted)
     theirs = smf.ols(f"retention ~ {formula} + initial_level", people.assign(**coded))
-    theirs = theirs.fit(cov_type="HC2", use_t=True)
+    theirs = theirs.fit(cov_type="HC2")
 
     terms = factorial_terms(DESIGN)
     assert len(terms) == 11
     ours = model_for(DESIGN, "retention").estimates(people, terms)
     for term, found in zip(terms, ours, strict=True):
         name = ":".join(f"Q('{part.name}')" for part in term.contrasts)
-        expected = [theirs.params[name], theirs.pvalues[name], *theirs.conf_int().loc[name]]
-        assert [found.value, found.p_value(), *found.interval()] == pytest.approx(
-            expected, abs=1e-8
-        )
+        expected = theirs.params[name], theirs.bse[name]
+        assert (found.value, found.se) == pytest.approx(expected, abs=1e-8)
+
+
+def test_in_equal_cells_the_test_is_statsmodels_t_test():
+    people = pd.DataFrame(sample(40)).assign(treatment=["fair", "unfair"] * 20)
+    design = declare({"treatment": ["fair", "unfair"]})
+    (ours,) = model_for(design, "retention").estimates(people, factorial_terms(design))
+    theirs = smf.ols("retention ~ treatment + initial_level", people).fit(
+        cov_type="HC2", use_t=True
+    )
+    expected = [theirs.pvalues.iloc[1], *theirs.conf_int().iloc[1]]
+    assert [ours.p_value(), *ours.interval()] == pytest.approx(expected, abs=1e-8)
 
 
 def test_the_papers_term_with_covariates_is_the_papers_coefficient():
@@ -115,6 +124,11 @@ def test_false_positives_are_near_five_percent():
     people = sample(3000, 200)
     for term in ("tone[warm]", "treatment[unfair]:tone[warm]", "improvement_cost"):
         assert 0.035 < (estimate(people, term).p_value() < 0.05).mean() < 0.065
+
+
+def test_small_and_uneven_cells_give_no_more_false_positives():
+    p = estimate(sample(6000, 60), "improvement_cost[20]").p_value()
+    assert 0.03 < (p[~np.isnan(p)] < 0.05).mean() < 0.065
 
 
 def test_power_agrees_with_the_normal_approximation():

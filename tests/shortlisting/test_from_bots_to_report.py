@@ -21,7 +21,9 @@ TRUST = [f"trust_{number}" for number in range(1, 7)]
 
 @pytest.fixture(scope="module")
 def rehearsed(tmp_path_factory):
-    return rehearse(session_config("shortlisting", {"seed": 1}), 20, tmp_path_factory.mktemp("out"))
+    scales = '{"ease": {"items": ["It was easy.", "It was hard."], "reversed": [2], "points": 7}}'
+    config = session_config("shortlisting", {"seed": 1, "scales": scales})
+    return rehearse(config, 20, tmp_path_factory.mktemp("out"))
 
 
 @pytest.fixture
@@ -69,6 +71,10 @@ def test_rehearse_then_analyze_gives_the_papers_degrees_of_freedom_and_scipys_f(
     assert "H1, that perceived fairness falls as the gap widens, is supported" in report
     assert "H3, that trust falls more steeply near fairness, is not supported" in report
     assert "Men were favoured for 10 of the people, and women for 10" in report
+    ease = pd.read_csv(tmp_path / "scales.csv", index_col="scale").loc["ease"]
+    total = wide["survey.1.player.ease_1"] + 8 - wide["survey.1.player.ease_2"]
+    assert [ease["n"], ease["mean"]] == pytest.approx([20, total.mean()])
+    assert "Cronbach" in report
     assert "researcher added" not in (tmp_path / "codebook.csv").read_text("utf-8")
 
 
@@ -125,7 +131,7 @@ def test_a_mixed_export_gives_both_analyses_with_the_shared_exclusions(export, t
     rated = pd.read_csv(out / "ratings.csv")["code"].value_counts()
     assert rated.reindex(codes[:4], fill_value=0).tolist() == [0, 22, 22, 3]
     assert pd.read_csv(out / "public" / "ratings.csv")["id"].nunique() == 18
-    public = "".join(path.read_text("utf-8") for path in (out / "public").iterdir())
+    public = "".join(path.read_text("latin-1") for path in (out / "public").iterdir())
     assert not any(secret in public for secret in [*codes, "twice"])
 
 

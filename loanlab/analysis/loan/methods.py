@@ -34,7 +34,8 @@ def methods_section(studies: Sequence[StudyResults], seed: int) -> Section:
         points.append(
             "The factorial model is least squares with a mean for each cell. It adjusts only for "
             "initial credit level, since the survey's traits are measured after the treatment. "
-            "Its intervals and p values use Student's t and robust (HC2) standard errors."
+            "Its intervals and p values use robust (HC2) standard errors, and Student's t with "
+            "Satterthwaite's degrees of freedom."
         )
     if tested:
         points.append(

@@ -15,7 +15,7 @@ from loanlab.analysis.sentences import (
     listed,
 )
 from loanlab.core.outcomes import Outcome
-from loanlab.reporting import Block, Note, counted
+from loanlab.reporting import Block, Note, counted, number
 
 # With fewer people than this, percentile intervals are noticeably too narrow.
 SMALL_SAMPLE = 100
@@ -23,20 +23,27 @@ SMALL_SAMPLE = 100
 
 def summary(result: StudyResults, exhibits: Exhibits) -> list[Block]:
     name, design = result.study.name, result.study.design
-    blocks: list[Block] = []
+    blocks: list[Block] = [*map(Note, _dropout(result))]
     if len(result.hypotheses):
         table = factorial_report.hypotheses_table(design, result.hypotheses, name)
         blocks.append(factorial_report.verdicts(design, result.hypotheses))
         blocks.append(exhibits.table(f"{name}_hypotheses", table))
     abstract = " ".join([_who(result), *paper_effects(result)])
-    return [*map(Note, warnings(result)), *blocks, abstract]
+    return [*blocks, abstract, *map(Note, _cautions(result))]
 
 
 def warnings(result: StudyResults) -> list[str]:
     """What should change how the findings are read."""
+    return [*_dropout(result), *_cautions(result)]
+
+
+def _dropout(result: StudyResults) -> list[str]:
+    uneven = dropout.lopsided(comparisons(result))
+    return [f"{dropout.warning(uneven)} The section on dropout bounds the bias."] if uneven else []
+
+
+def _cautions(result: StudyResults) -> list[str]:
     found = []
-    if uneven := dropout.lopsided(comparisons(result)):
-        found.append(f"{dropout.warning(uneven)} The section on dropout bounds the bias.")
     if flagged := len(result.people) - result.unflagged.size:
         found.append(
             f"{flagged:,} of {counted(len(result.people))} analyzed showed a sign of being a "
@@ -61,7 +68,7 @@ def paper_effects(result: StudyResults) -> list[str]:
             ruled_out = "is" if all(row["equivalent"] for row in rows) else "is not"
             others.append(
                 f"{outcome.title} did not reliably depend on the AI's fairness, and a difference "
-                f"of ±{rows[0]['bound']:g} {outcome.unit} {ruled_out} ruled out."
+                f"as large as {number(rows[0]['bound'])} {outcome.unit} {ruled_out} ruled out."
             )
     caveat = ["These comparisons are not corrected for multiple testing."] if reliable else []
     return [*reliable, *others, *caveat]
