@@ -56,6 +56,14 @@ def sentences_of(design: Design, project: Path) -> list[Sentence]:
     return [*sentences.values(), *variants]
 
 
+def library_sentences() -> list[str]:
+    """The sentences in the library's own code, for any experiment."""
+    parts = ("core", "web", "loan", "shortlisting")
+    return sorted(
+        {str(found.text) for part in parts for found in _in_code(LIBRARY / part, LIBRARY)}
+    )
+
+
 def untranslated(design: Design, project: Path) -> list[Sentence]:
     """What the design's participants would read in English, though their language is another."""
     locale = locale_of(design.config)
