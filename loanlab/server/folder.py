@@ -37,6 +37,10 @@ class DataFolder:
         return self.path / "secrets.env"
 
     @property
+    def logins(self) -> Path:
+        return self.database.with_name("logins.txt")
+
+    @property
     def backups(self) -> Path:
         return self.path / "backups"
 

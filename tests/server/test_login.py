@@ -7,7 +7,7 @@ import pytest
 import requests
 from websockets.exceptions import ConnectionClosed, InvalidStatusCode
 
-from tests.support.server import PASSWORD
+from tests.support.server import PASSWORD, Server
 from tests.support.sockets import Socket
 from tests.support.visitor import Visitor
 
@@ -55,6 +55,16 @@ def test_logout_ends_the_cookie_and_its_open_sockets_but_not_a_colleagues_login(
     assert is_logged_in(server, colleague)
     with pytest.raises(InvalidStatusCode, match="403"):
         Socket(server.url, "/export", copy)
+
+
+def test_a_restart_keeps_a_login_and_revives_none(tmp_path):
+    with Server(tmp_path) as server:
+        staying, leaving, copy = server.admin(), server.admin(), requests.Session()
+        copy.cookies.update(leaving.cookies)
+        leaving.get(f"{server.url}/logout")
+        server.stop()
+        server.start()
+        assert [is_logged_in(server, client) for client in (staying, copy)] == [True, False]
 
 
 def test_a_second_logout_shows_the_login_page(server):

@@ -1,7 +1,7 @@
 """A login that Logout really ends, and a limit on how fast passwords can be tried.
 
 oTree's cookie holds one constant, so a copy of it works for 14 days. Here it holds a token that
-the server must still know. A restart forgets them all.
+the server must still know. The tokens are kept beside the database, so no restore revives one.
 """
 
 import asyncio
@@ -10,23 +10,28 @@ import time
 from typing import Any
 
 from otree.common import AUTH_COOKIE_NAME, AUTH_COOKIE_VALUE
+from otree.database import IN_MEMORY
 from otree.views.admin import Login, Logout
 from otree.views.cbv import AdminView
 from starlette.requests import Request
 from starlette.responses import RedirectResponse
 from starlette.types import Scope
 
+from loanlab.server.folder import DataFolder
 from loanlab.web.corrections.patching import replace
 
 TOKEN = "login"  # its key in the signed cookie
 SECONDS_BETWEEN_TRIES = 1
 LONGEST_WAIT_SECONDS = 5
+MOST_STORED = 100
 
 _logins: dict[str, asyncio.Event] = {}  # each is set when its login ends
 _next_try: dict[str, float] = {}  # by IP address
 
 
 def install() -> None:
+    if not IN_MEMORY and (file := DataFolder.chosen().logins).exists():
+        _logins.update({token: asyncio.Event() for token in file.read_text("utf-8").split()})
     replace(AdminView, "_is_logged_in", lambda view: end_of_login(view.scope) is not None)
     replace(Login, "form_valid", _log_in)
     replace(Logout, "get", _log_out)
@@ -59,12 +64,19 @@ def _log_in(self: Login, _form: Any) -> RedirectResponse:
     if end_of_login(self.scope) is None:  # a second tab shares the first one's login
         token = secrets.token_hex()
         _logins[token] = asyncio.Event()
+        _store_logins()
         self.request.session.update({TOKEN: token, AUTH_COOKIE_NAME: AUTH_COOKIE_VALUE})
     return self.redirect("DemoIndex")
+
+
+def _store_logins() -> None:
+    if not IN_MEMORY:
+        DataFolder.chosen().logins.write_text("\n".join(list(_logins)[-MOST_STORED:]), "utf-8")
 
 
 async def _log_out(_self: Logout, request: Request) -> RedirectResponse:
     request.session.pop(AUTH_COOKIE_NAME, None)
     if ended := _logins.pop(request.session.pop(TOKEN, None), None):
         ended.set()
+        _store_logins()
     return RedirectResponse(request.url_for("Login"), status_code=302)
