@@ -1,12 +1,13 @@
 """The page that every app builds on."""
 
+from functools import lru_cache
 from typing import Any
 
 from otree.api import Page
 from otree.constants import back_button, timeout_happened
-from otree.database import db
-from otree.models import Participant
+from otree.models import Participant, Session
 from otree.templating import filters
+from sqlalchemy.orm.exc import NoResultFound
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.requests import Request
@@ -88,7 +89,7 @@ class StudyPage(Page):
     def render_page(self, context: dict[str, Any]) -> Any:
         context = own_keys(self.participant) | context
         app, apps = self._lookup.app_name, self.session.config["app_sequence"]
-        place = place_in_app(self.session, app, type(self).__name__)
+        place = _place_of(self.participant._session_code, app, type(self).__name__)
         context["page_number"], context["page_count"] = place
         context["steps"] = [STEP_NAMES.get(name, name.capitalize()) for name in apps]
         context["step"] = apps.index(app) + 1
@@ -100,6 +101,11 @@ class StudyPage(Page):
         return super().render_page(context)
 
 
+@lru_cache(maxsize=4096)
+def _place_of(session_code: str, app: str, page: str) -> tuple[int, int]:
+    return place_in_app(Session.objects_get(code=session_code), app, page)
+
+
 def _is_an_answer(form: FormData) -> bool:
     """oTree would fill in default answers for the admin's "Advance" button."""
     return timeout_happened not in form and back_button not in form
@@ -108,6 +114,9 @@ def _is_an_answer(form: FormData) -> bool:
 def _participant_past(request: Request) -> Participant | None:
     """The participant in the address, if they have gone on from its page."""
     code, index = request.path_params["participant_code"], request.path_params["page_index"]
-    participant: Participant = db.get_or_404(Participant, code=code)
+    try:
+        participant: Participant = Participant.objects_get(code=code)
+    except NoResultFound:
+        return None
     is_past = index.isdecimal() and float(index) < participant._index_in_pages
     return participant if is_past else None

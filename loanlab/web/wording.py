@@ -15,17 +15,9 @@ from otree.common import get_models_module
 from otree.models import Participant, Session
 
 from loanlab.core.catalogues import catalogues_of, locale_of
-from loanlab.loan import persona, quiz, survey
-from loanlab.web import flowchart, results
+from loanlab.core.extraction import library_sentences
 
 UNRECORDED = "unrecorded"  # what someone saw before loanlab kept a record
-
-# The library's sentences that an app shows, other than its fields' questions.
-WORDED_BY = {
-    "tutorial": (persona, quiz, results, flowchart),
-    "loan_game": (results, flowchart),
-    "survey": (survey,),
-}
 
 
 def record_wording(participant: Participant) -> None:
@@ -40,7 +32,7 @@ def record_wording(participant: Participant) -> None:
 @lru_cache(maxsize=256)
 def _wording_of(session_code: str) -> str:
     config = Session.objects_get(code=session_code).config
-    parts = [_templates_in("_templates"), *map(_text_of, config["app_sequence"])]
+    parts = [_shared_text(), *map(_text_of, config["app_sequence"])]
     parts.append(str(config.get("scales") or "{}"))
     catalogues = catalogues_of(locale_of(config), Path.cwd())
     parts += [str(entry.string) for each in catalogues for entry in each if entry.id]
@@ -49,10 +41,14 @@ def _wording_of(session_code: str) -> str:
 
 
 @lru_cache
+def _shared_text() -> str:
+    return " ".join([_templates_in("_templates"), *library_sentences()])
+
+
+@lru_cache
 def _text_of(app: str) -> str:
     module = get_models_module(app)
-    strings = [text for source in (module, *WORDED_BY.get(app, ())) for text in _strings_in(source)]
-    return " ".join([_templates_in(app), *_questions_of(module), *strings])
+    return " ".join([_templates_in(app), *_questions_of(module), *_strings_in(module)])
 
 
 def _templates_in(folder: str) -> str:
