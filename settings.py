@@ -34,6 +34,21 @@ def shortlisting(name: str, display_name: str, **changes: Any) -> dict[str, Any]
 
 
 STUDY3 = {"grouping": "gender", "bonus_dollars": 1.5, "fixed_bonus": True}
+UNDERSTANDING = [
+    "I understood why my applications were approved or denied.",
+    "I knew what I could do to get a better result.",
+    "The decisions seemed arbitrary to me.",
+]
+VOICE = [
+    "I could do something about a decision that I thought was wrong.",
+    "The bank was willing to hear my side.",
+    "I simply had to accept whatever was decided.",
+]
+RELIANCE = [
+    "I would apply to this bank for a real loan.",
+    "I would recommend this bank to a friend.",
+    "I would rather have my application decided in another way.",
+]
 
 SESSION_CONFIGS = [
     loan("study1", "Study 1: red and blue groups"),
@@ -46,6 +61,57 @@ SESSION_CONFIGS = [
     loan("study3_fair", "Study 3, fair AI only", **STUDY3, treatment="fair"),
     loan("study3_unfair", "Study 3, unfair AI only", **STUDY3, treatment="unfair"),
     loan("no_improvement", "No improvement: apply or stop", improvement="none"),
+    # Examples to copy. Their scales are ours and not validated, and their effects are guesses.
+    loan(
+        "explanations",
+        "Example: does an explanation make the AI seem fairer?",
+        factors={"explanation": ["none", "score", "counterfactual", "full"]},
+        scales={"understanding": {"items": UNDERSTANDING, "reversed": [3]}},
+        hypotheses={
+            "H1": {
+                "outcome": "understanding",
+                "term": "explanation[counterfactual]",
+                "effect": 1.2,
+                "sd": 2.5,
+            },
+            "H2": {
+                "outcome": "perceived_fairness",
+                "term": "fair_ai:explanation[full]",
+                "effect": 4.0,
+            },
+        },
+    ),
+    loan(
+        "appeals",
+        "Example: does a right to appeal keep people applying?",
+        start_coins=700,  # enough for someone who appeals every denial in vain
+        factors={"appeals": [False, True]},
+        scales={"voice": {"items": VOICE, "reversed": [3]}},
+        hypotheses={
+            "H1": {"outcome": "voice", "term": "appeals[True]", "effect": 1.0, "sd": 2.5},
+            "H2": {"outcome": "retention", "term": "appeals[True]", "effect": 1.0},
+        },
+    ),
+    loan(
+        "human_or_ai",
+        "Example: is a biased person judged like a biased AI?",
+        factors={"decider": ["ai", "human", "ai_with_review"]},
+        scales={"reliance": {"items": RELIANCE, "reversed": [3]}},
+        hypotheses={
+            "H1": {"outcome": "reliance", "term": "decider[human]", "effect": 1.0, "sd": 2.5},
+            "H2": {
+                "outcome": "perceived_fairness",
+                "term": "fair_ai:decider[human]",
+                "effect": 3.0,
+            },
+        },
+    ),
+    loan(
+        "learning_bank",
+        "Example: a bank that learns from its applicants",
+        lender="learning",
+        hypotheses={"H1": {"outcome": "retention", "term": "disadvantaged", "effect": -1.0}},
+    ),
     loan("game_preview", "Preview: the game alone", app_sequence=["loan_game"]),
     shortlisting("shortlisting", "Shortlisting: fairness and trust"),
 ]

@@ -8,8 +8,7 @@ import pytest
 from loanlab.core import columns
 from loanlab.core.study import Study
 from loanlab.loan.columns import APPLICANT, CHART_COUNTS, LOAN_APPS, SURVEY_ANSWERS
-from loanlab.loan.procedure import Procedure
-from loanlab.loan.rules import Rules
+from loanlab.loan.experiment import LOAN
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -21,7 +20,7 @@ def page(name):
 
 def test_the_config_reference_has_each_key_with_its_default():
     listed = dict(re.findall(r"^\| `(\w+)` \| (`.*?`|empty) \|", page("config.md"), re.MULTILINE))
-    defaults = Procedure.defaults() | Rules.defaults() | Study.defaults()
+    defaults = LOAN.defaults() | Study.defaults()
     assert listed == {key: "empty" if at == "" else f"`{at}`" for key, at in defaults.items()}
 
 

@@ -5,6 +5,7 @@ analysis checks exports against them. So what takes a level takes an array of le
 """
 
 from enum import StrEnum
+from functools import lru_cache
 from typing import Annotated, Self
 
 import numpy as np
@@ -157,22 +158,22 @@ class Rules(Keys):
         }[scheme]
         return np.append(np.linspace(first, last, TOP_LEVEL), 0.0).round(12)
 
-    def net_coins(self, improving: ScalarOrArray, approved: ScalarOrArray) -> ScalarOrArray:
-        """What an application adds to the balance. Given a chance of approval, its expectation."""
-        costs = self.application_cost + improving * self.improvement_cost
-        return approved * self.approval_reward - costs
-
     def transition(self, shift: Standing | float, scheme: Scheme) -> Transition:
         """What an application leads to. To change how the game works, change this."""
         success = self.improvement_chances(scheme)
         stay = np.eye(LEVELS)
         rise_or_stay = np.diag(1 - success) + np.diag(success[:-1], k=1)
         improving, approved = np.indices((2, 2))
+        costs = self.application_cost + improving * self.improvement_cost
         return Transition(
             moves=np.stack([stay, rise_or_stay]),
             approval=self.approval_chances(shift),
-            coins=self.net_coins(improving, approved),
+            coins=approved * self.approval_reward - costs,
         )
+
+    def net_coins(self, improving: bool, approved: bool) -> int:
+        """What an application adds to the balance."""
+        return int(_coins(self)[int(improving), int(approved)])
 
     def lowest_balance(self, with_improvement: bool = True) -> int:
         """The balance of someone who pays for everything and is always denied."""
@@ -183,3 +184,8 @@ class Rules(Keys):
     def highest_balance(self) -> int:
         gain = self.net_coins(False, True)
         return int(self.start_coins + gain + (self.max_rounds - 1) * max(gain, 0))
+
+
+@lru_cache(maxsize=1024)  # every round's page asks
+def _coins(rules: Rules) -> NDArray[np.int64]:
+    return rules.transition(Standing.FAIR, Scheme.CONSTANT).coins
