@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
 
@@ -17,7 +18,7 @@ from loanlab.core.config import Config
 from loanlab.core.errors import LoanlabError
 from loanlab.experiments import check_config, design_of, experiments_in
 from loanlab.files.outputs import output_folder
-from loanlab.project import copy_project
+from loanlab.project import copy_project, session_configs
 
 EXPORT = "all_apps_wide.csv"
 MOST_BOTS = 5_000
@@ -39,7 +40,8 @@ def rehearse(
         project = Path(folder)
         copy_project(project)
         with (project / "settings.py").open("a", encoding="utf-8") as settings:
-            settings.write(f"\nSESSION_CONFIGS = [{dict(config)!r}]\nBOT_CASES = [{case!r}]\n")
+            settings.write(f"\nSESSION_CONFIGS = {_with_its_kin(config)!r}\n")
+            settings.write(f"BOT_CASES = [{case!r}]\n")
         _run_bots(project, [config["name"], str(participants), "--export", "export"], on_page)
         shutil.move(project / "export" / EXPORT, draft)
     return out / EXPORT
@@ -65,6 +67,12 @@ def analyze_rehearsal(config: Config, export: Path, out: Path) -> list[str] | No
                 f"check that an app has that field, and that its bot fills it in"
             )
     return messages
+
+
+def _with_its_kin(config: Config) -> list[dict[str, Any]]:
+    """Configs with the same apps share templates, which may read any of their factors."""
+    configs = session_configs() | {config["name"]: dict(config)}
+    return [each for each in configs.values() if each["app_sequence"] == config["app_sequence"]]
 
 
 def _run_bots(project: Path, arguments: list[str], on_page: Callable[[], None]) -> None:
