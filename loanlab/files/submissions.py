@@ -52,6 +52,8 @@ def match_files(paths: Iterable[Path | str], visits: Sequence[Visit]) -> Matched
     for path in paths:
         sheet = read_sheet(path, ["Participant id", "Status"], what="Prolific's demographic export")
         submissions = _submissions(sheet, notes)
+        if not submissions:
+            raise SheetError(f"{path} has a header but no submissions")
         if not any(match(submissions, visits).submissions):
             raise SheetError(
                 f"none of the {len(submissions):,} submissions in {path} is in the wide export, "
@@ -80,7 +82,11 @@ def match(submissions: Iterable[Submission], visits: Sequence[Visit]) -> Matched
         return max(candidates, key=lambda found: STATUSES.index(found.status), default=None)
 
     matches = [find(*key) for key in keys]
-    ours = {found.participant_id for found in matches if found}
+    # A finisher whose link had another submission's ID is not a stranger to be sent away.
+    ours = {
+        v.label.lower() for v, m in zip(visits, matches, strict=True) if v.has_finished and not m
+    }
+    ours |= {found.participant_id for found in matches if found}
     covered = [bool(m) for m, visit in zip(matches, visits, strict=True) if visit.has_finished]
     return Matched(
         matches,

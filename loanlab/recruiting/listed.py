@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
 from loanlab.files.people import is_rounded, utc_time
 from loanlab.recruiting.batches import Batch, Payment
+from loanlab.recruiting.prolific import PARTICIPANT_ID
 
 
 class _Entry(NamedTuple):
@@ -48,6 +50,8 @@ def _places(payment: Payment) -> tuple[object, object]:
 
 def _is_for(entry: _Entry, payment: Payment) -> bool:
     earlier, person = entry.payment.person, payment.person
+    if payment.study and not PARTICIPANT_ID.fullmatch(earlier.label):
+        earlier = replace(earlier, label="")  # spoilt, or blanked out at their request
     codes = {earlier.code.casefold(), person.code.casefold()}
     # A spreadsheet can turn a code such as 12e45678 or 01234567 into a number.
     if len(codes) > 1 and not any(is_rounded(code) or code.isdecimal() for code in codes):

@@ -7,12 +7,10 @@ from math import ceil
 from loanlab.core.config import Config
 from loanlab.core.study import Ending, Study
 from loanlab.experiments import design_of
-from loanlab.loan.pay import bonus_cents
-from loanlab.loan.procedure import read_playable
+from loanlab.loan.condition import Condition
 
 TITLE = "A study of decisions made by AI"
 PLATFORM_NAMES = {"link": "a plain link", "prolific": "Prolific", "mturk": "MTurk"}
-PROLIFIC_FLOOR_CENTS_AN_HOUR = 800
 PLATFORM_CURRENCIES = {"prolific": ("USD", "GBP"), "mturk": ("USD",)}
 _PROLIFIC_HOURLY_CENTS = {"USD": 800, "GBP": 600}
 FEE_NOTES = {
@@ -26,13 +24,9 @@ def bonus_range_cents(config: Config) -> tuple[int, int]:
     """The lowest and the highest bonus of someone who finishes."""
     if "loan_game" not in config["app_sequence"]:
         return 0, 0
-    cells = map(read_playable, design_of(config).cell_configs)
-    bonuses = [
-        bonus_cents(rules, balance)
-        for rules, procedure in cells
-        for balance in (rules.lowest_balance(procedure.offers_improvement), rules.highest_balance())
-    ]
-    return min(bonuses), max(bonuses)
+    cells = list(map(Condition.from_config, design_of(config).cell_configs))
+    lowest = min(cell.lowest_bonus_cents for cell in cells)
+    return lowest, max(cell.highest_bonus_cents for cell in cells)
 
 
 def hourly_floor_cents(study: Study) -> int:

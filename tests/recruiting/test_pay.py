@@ -267,6 +267,12 @@ def test_an_id_that_was_spoilt_in_the_ledger_is_not_written_again_or_paid_again(
     assert office.pay(person(1)) == []
 
 
+def test_someone_whose_id_was_blanked_out_in_the_ledger_is_not_paid_again(office):
+    office.pay(person(1), out="first.csv")
+    office.ledger.write_text(office.ledger.read_text().replace(pid(1), "erased"))
+    assert office.pay(person(1)) == []
+
+
 def test_a_plain_link_lists_those_without_a_label_by_the_code_that_they_were_shown(office):
     rows = [
         person(1, platform="link", label="", completion_code="BCDFGHJK"),

@@ -60,6 +60,7 @@ def test_each_layout_gives_the_submission_and_the_code(office, header):
     office.pay(*(person(n, prolific_session_id=f"s{n}") for n in (1, 2)), submission_files=[file])
     assert office.section("Finished, but submitted NOCODE") == [pid(1)]
     assert "cover 1 of our 2 finishers" in office.report and "no column" not in office.report
+    assert office.section("Held back") == [pid(2)]
 
 
 def test_a_column_that_is_missing_is_named(office):
