@@ -17,7 +17,7 @@ from loanlab.core.errors import ConfigError, LoanlabError
 from loanlab.core.experiment import Experiment
 from loanlab.core.spreadsheet import unguard
 from loanlab.experiments import EXPERIMENTS
-from loanlab.files.sheets import Sheet, SheetError
+from loanlab.files.sheets import Sheet, SheetError, header_key
 from loanlab.files.submissions import CONSENT_REVOKED, status_named
 from loanlab.files.wide import CODE as CODE
 from loanlab.files.wide import WITHDRAWN as WITHDRAWN
@@ -142,7 +142,9 @@ def _typed_table(sheet: Sheet) -> pd.DataFrame:
         for experiment in EXPERIMENTS
         for design, rows in designs(table[has_app(table, experiment.app)], experiment)
     ]
-    for header in {header for part in parts for header in part.columns}:
+    of_designs = {header_key(header): header for part in parts for header in part.columns}
+    table = table.rename(columns=lambda header: of_designs.get(header_key(header), header))
+    for header in of_designs.values():
         # Two sessions can give one name to columns of different kinds.
         own = pd.concat(part[header] for part in parts if header in part)
         own = own[~own.index.duplicated()]

@@ -87,7 +87,7 @@ def respelled(header: str) -> str:
     start, dot, name = header.rpartition(".")
     if column := declared(header):
         name = column.name
-    elif name.isupper() or header_key(name) in ("round_number", "id_in_group", "id_in_subsession"):
+    elif header_key(name) in ("round_number", "id_in_group", "id_in_subsession", "role", "payoff"):
         name = header_key(name)
     return header_key(start) + dot + name
 

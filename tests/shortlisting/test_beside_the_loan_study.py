@@ -18,7 +18,7 @@ if __name__ == "settings":
 """
 # oTree writes these only when the clock's second has changed.
 TIMESTAMPS = re.compile(r".* SET _last_request_timestamp=\? WHERE.*\n|, _last_\w+_timestamp=\?")
-VARIES = re.compile(r".*(\.code|_utc|_seconds)")
+VARIES = re.compile(r".*([._]code|_utc|_seconds)")
 
 
 def loan_study_on(kind, folder):
