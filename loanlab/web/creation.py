@@ -11,10 +11,8 @@ from loanlab.core.draws import new_seed
 from loanlab.core.errors import ConfigError
 from loanlab.core.language import phrasebook_for
 from loanlab.core.study import Study
-from loanlab.experiments import EXPERIMENTS, check_config
+from loanlab.experiments import KEY_DEFAULTS, check_config
 from loanlab.recruiting import launch, mturk
-
-DEFAULTS = {key: at for found in EXPERIMENTS for key, at in found.defaults().items()}
 
 
 def read_changes(config: Config, changes: Any) -> dict[str, Any]:
@@ -23,7 +21,7 @@ def read_changes(config: Config, changes: Any) -> dict[str, Any]:
         raise ConfigError("modified_session_config_fields should give each key with its value")
     as_given = {*config, "use_browser_bots"} - {*changeable_keys(config)}
     typed = {key: given for key, given in changes.items() if key not in as_given}
-    read = with_changes(config, typed, DEFAULTS)
+    read = with_changes(config, typed, KEY_DEFAULTS)
     return changes | {key: read[key] for key in typed}
 
 

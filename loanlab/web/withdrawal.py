@@ -10,6 +10,7 @@ from otree.models_concrete import PageTimeBatch
 
 from loanlab.core.config import Config
 from loanlab.experiments import design_of, experiments_in
+from loanlab.loan.lenders import MARKET_COLUMNS
 from loanlab.web.ending import LAST_APP, ending_of
 
 MARK = "withdrawn"  # a field of the last app
@@ -64,7 +65,7 @@ def answer_fields(player_class: Any) -> list[str]:
 
 def kept_vars(config: Config) -> set[str]:
     factors = design_of(config).factors if experiments_in(config) else ()
-    return ID_AND_ENDING | ARM | {factor.stored_as for factor in factors}
+    return ID_AND_ENDING | ARM | {*MARKET_COLUMNS} | {factor.stored_as for factor in factors}
 
 
 def _delete_rows_linked_to(owner: Any) -> None:

@@ -25,7 +25,7 @@ def test_the_report_counts_each_step_and_flag(server):
     Visitor(session.link)
     text = report(server, session)
     for line in (
-        "Opened the link 4 100% Began the tutorial 2 50%",
+        "Arrived 4 100% Began the tutorial 2 50%",
         "Began the game 2 50% Began the survey 1 25%",
         "Finished 1 25% Under way 2 50% Left 0 0% Declined 1 25%",
         "Fair AI, female 2 1 1 0 0%",

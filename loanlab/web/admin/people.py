@@ -1,4 +1,4 @@
-"""A session's People tab, and what a person can ask for: their data, to withdraw, or to be erased."""
+"""A session's People tab, and what a person can ask for: their data, withdrawal or erasure."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple

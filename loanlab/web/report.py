@@ -1,1 +1,0 @@
-from loanlab.web.admin.report import admin_report as admin_report
