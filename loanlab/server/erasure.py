@@ -81,7 +81,8 @@ def erase(person: str, engine: Engine, folder: DataFolder | None) -> Traces:
             with connect(database) as connection:
                 with connection.begin():
                     blank(connection, places, _mentions(names))
-                drop_old_bytes(connection)
+                if folder:  # or else the database is only in memory
+                    drop_old_bytes(connection)
     return traces
 
 

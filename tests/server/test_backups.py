@@ -54,8 +54,9 @@ def test_a_backup_copied_by_hand_over_a_crashed_database_is_served_as_it_is(fold
         shutil.copy(backup, folder.database)
         server.start()
         assert session.export() == rows
-        assert Visitor(session.link).code != first.code
+        second = Visitor(session.link)
         assert requests.get(first.url).status_code == 404
+        assert len({first.code, second.code, first.open(session.link).code}) == 3
 
 
 def test_a_backup_is_of_the_database_last_served_and_says_what_it_holds(folder, postgres):

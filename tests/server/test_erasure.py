@@ -15,7 +15,7 @@ from loanlab.server.backups import back_up, contents
 from loanlab.server.database import make_engine
 from loanlab.server.folder import DEFAULT, DataFolder
 from tests.support.commands import loanlab
-from tests.support.server import Server
+from tests.support.server import Server, csrf_token
 from tests.support.visitor import Visitor
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures/format_1/synthetic.db.sqlite3"
@@ -81,6 +81,15 @@ def test_an_erasure_waits_for_a_download_while_people_play_on(each_prodserver):
             assert Visitor(link).submit().page == "Show"
         assert erased.result().startswith("Erased")
     assert COMMENT.encode() not in stored_bytes(server.folder / DEFAULT)
+
+
+def test_the_running_admin_erases_too(each_prodserver):
+    session, admin = each_prodserver.create_session("study1"), each_prodserver.admin()
+    person = Visitor(f"{session.link}?participant_label={ID}").go_to("Round")
+    url = f"{each_prodserver.url}/PersonRequests/{person.code}"
+    page = admin.post(url, {"action": "erase_now", "csrftoken": csrf_token(admin.get(url))})
+    assert "alert-success" in page.text
+    assert ID not in str(session.export())
 
 
 @pytest.fixture

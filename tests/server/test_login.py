@@ -7,7 +7,7 @@ import pytest
 import requests
 from websockets.exceptions import ConnectionClosed, InvalidStatusCode
 
-from tests.support.server import PASSWORD, Server
+from tests.support.server import PASSWORD, Server, csrf_token
 from tests.support.sockets import Socket
 from tests.support.visitor import Visitor
 
@@ -21,8 +21,7 @@ def is_logged_in(server, client):
 def try_password(server, password, address):
     client = requests.Session()
     client.headers["X-Forwarded-For"] = address
-    form = client.get(f"{server.url}/login").text
-    token = form.partition('name="csrftoken" value="')[2].partition('"')[0]
+    token = csrf_token(client.get(f"{server.url}/login"))
     fields = {"username": "admin", "password": password, "csrftoken": token}
     return client.post(f"{server.url}/login", fields, allow_redirects=False).status_code
 

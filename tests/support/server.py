@@ -20,6 +20,10 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def csrf_token(page):
+    return page.text.partition('name="csrftoken" value="')[2].partition('"')[0]
+
+
 class Server:
     def __init__(self, folder, **environment):
         self.folder = folder
@@ -77,8 +81,7 @@ class Server:
     def admin(self):
         """An HTTP client that has logged in."""
         client = requests.Session()
-        form = client.get(f"{self.url}/login").text
-        token = form.partition('name="csrftoken" value="')[2].partition('"')[0]
+        token = csrf_token(client.get(f"{self.url}/login"))
         login = {"username": "admin", "password": PASSWORD, "csrftoken": token}
         assert not client.post(f"{self.url}/login", login).url.endswith("/login")
         return client

@@ -11,7 +11,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.middleware import sessions
 from starlette.responses import Response
-from starlette.types import ASGIApp, Scope
+from starlette.types import Scope
 
 from loanlab.web.corrections import notices
 from loanlab.web.corrections.patching import replace
@@ -27,7 +27,7 @@ def install() -> None:
     replace(DBWrapper, "get_or_404", _get_or_404)
 
 
-def refusal(scope: Scope) -> ASGIApp | None:
+def refusal(scope: Scope) -> Response | notices.Notice | None:
     headers = Headers(scope=scope)
     if scope.get("method", "GET") not in METHODS:
         return NOT_ALLOWED

@@ -1,5 +1,6 @@
 """Load a page's group and subsession only if its template uses them."""
 
+from collections.abc import Callable
 from typing import Any
 
 from otree.views.abstract import Page
@@ -19,7 +20,7 @@ class OnUse:
     """Stands for a row in all that a template can do: read from it, print it or compare it."""
 
     def __init__(self, player: Any, name: str) -> None:
-        self._row = lambda: getattr(player, name)
+        self._row: Callable[[], Any] = lambda: getattr(player, name)
 
     def __getattr__(self, field: str) -> Any:
         return getattr(self._row(), field)
