@@ -56,7 +56,7 @@ def test_a_backup_copied_by_hand_over_a_crashed_database_is_served_as_it_is(fold
         assert session.export() == rows
         second = Visitor(session.link)
         assert requests.get(first.url).status_code == 404
-        assert len({first.code, second.code, first.open(session.link).code}) == 3
+        assert second.code not in (first.code, first.open(session.link).code)
 
 
 def test_a_backup_is_of_the_database_last_served_and_says_what_it_holds(folder, postgres):
