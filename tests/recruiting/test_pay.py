@@ -36,6 +36,22 @@ def test_a_real_export_is_paid_once_from_the_command_line(server, office):
     assert office.listed() == [f"{finisher},3.30"]
 
 
+@pytest.mark.parametrize(
+    ("keys", "shown", "listed"),
+    [
+        ({"currency": "GBP", "country": "GB"}, "£3.30", "3.30"),
+        ({"currency": "JPY", "bonus_dollars": 151, "participation_fee": 1500}, "¥332", "332"),
+    ],
+)
+def test_a_person_is_listed_for_what_their_last_page_shows(server, office, keys, shown, listed):
+    session = server.create_session("study3", 1, **keys)
+    visitor = Visitor(session.link).go_to("Round").submit().submit(action="stop").go_to("Payment")
+    [row] = session.export()
+    code = row["participant.completion_code"]
+    assert shown in visitor.html and code in visitor.html
+    assert office.pay(row) == [f"{code},{listed}"] and shown in office.report
+
+
 @settings(max_examples=12)
 @given(st.lists(st.sets(st.integers(1, 5)), min_size=1, max_size=3))
 def test_overlapping_exports_in_any_order_list_each_bonus_once(tmp_path_factory, downloads):
