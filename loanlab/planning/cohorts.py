@@ -11,9 +11,10 @@ import pandas as pd
 from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
 from loanlab.core.hypotheses import Hypothesis
+from loanlab.loan.condition import Condition
 from loanlab.loan.game import Game
 from loanlab.loan.outcomes import PAPER_OUTCOMES
-from loanlab.loan.procedure import Procedure, read_playable, standing_of
+from loanlab.loan.procedure import standing_of
 from loanlab.loan.rules import Scheme, Standing
 from loanlab.planning.answers import middling
 from loanlab.planning.effects import Effect, Layout
@@ -30,7 +31,7 @@ class Cohort:
 
     columns: Mapping[str, Any]
     """What its members have in common in participants.csv."""
-    procedure: Procedure
+    condition: Condition
     game: Game
     human: Human
     outcomes: Mapping[str, Spread]
@@ -45,7 +46,8 @@ def cohorts_of(design: Design) -> list[Cohort]:
     }
     cohorts = []
     for group, config in product(design.groups, design.cell_configs):
-        rules, procedure = read_playable(config)
+        condition = Condition.from_config(config)
+        rules, procedure = condition.rules, condition.procedure
         game = Game(rules, standing_of(procedure.treatment, group), Scheme(procedure.improvement))
         columns = {
             "applicant_group": group,
@@ -57,7 +59,7 @@ def cohorts_of(design: Design) -> list[Cohort]:
             "disadvantaged": int(game.standing == Standing.DISADVANTAGED),
             **{factor.column: config[factor.key] for factor in design.factors},
         }
-        cohorts.append(Cohort(columns, procedure, game, Human(), unknown | Human().outcomes(game)))
+        cohorts.append(Cohort(columns, condition, game, Human(), unknown | Human().outcomes(game)))
     return cohorts
 
 

@@ -1,6 +1,7 @@
 """The figures of `loanlab solve` and `loanlab power`."""
 
-from itertools import cycle
+from collections.abc import Mapping
+from itertools import cycle, product
 from math import ceil
 from pathlib import Path
 
@@ -26,10 +27,10 @@ SCHEMES = {
 TOTALS = {"attempts": "Attempts", "applications": "Applications", "value": "Net coins"}
 # Lines often coincide, so each later one is thinner and has its own marker.
 SCHEME_LINES = [
-    (PALETTE[4], "o", 6.5, 2.6),
-    (PALETTE[0], "s", 4, 1.5),
-    (PALETTE[6], "x", 3.5, 0.7),
-    (PALETTE[1], "+", 3.5, 0.7),
+    {"color": PALETTE[4], "marker": "o", "markersize": 6.5, "linewidth": 2.6},
+    {"color": PALETTE[0], "marker": "s", "markersize": 4, "linewidth": 1.5},
+    {"color": PALETTE[6], "marker": "x", "markersize": 3.5, "linewidth": 0.7},
+    {"color": PALETTE[1], "marker": "+", "markersize": 3.5, "linewidth": 0.7},
 ]
 LEGEND_COLUMNS = 4
 ACTION_CELLS = {
@@ -40,61 +41,65 @@ ACTION_CELLS = {
 
 
 @styled
-def draw_expectations(expectations: pd.DataFrame) -> Figure:
-    """The counterpart of one of Figures A6 to A9, from one cost's rows of `expectations`."""
+def save_expectations(variants: Mapping[Path, pd.DataFrame]) -> None:
+    """The counterparts of Figures A6 to A9: a PDF for each cost's rows of `expectations`."""
     figure, panels = new_figure(
-        3,
-        3,
-        height=5.6,
-        left=0.6,
-        top=0.6,
-        column_gap=0.45,
-        row_gap=0.45,
-        sharex=True,
-        sharey="col",
-    )
+        3, 3, height=5.6, left=0.6, top=0.6, column_gap=0.45, row_gap=0.45,
+        sharex=True, sharey="col",
+    )  # fmt: skip
     grid = np.reshape(np.array(panels), (3, 3))
-    for row, (standing, standing_name) in zip(grid, STANDINGS.items(), strict=True):
-        by_scheme = expectations[expectations["standing"] == standing].groupby("improvement")
-        for axes, total in zip(row, TOTALS, strict=True):
-            for (scheme, rows), (color, marker, size, width) in zip(
-                by_scheme, SCHEME_LINES, strict=False
-            ):
-                axes.plot(
-                    rows["start_level"], rows[total], color=color, marker=marker,
-                    markersize=size, linewidth=width, label=SCHEMES[str(scheme)],
-                )  # fmt: skip
-            axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+    for row, standing_name in zip(grid, STANDINGS.values(), strict=True):
         row[0].set_ylabel(standing_name)
-    most = max(1, expectations["applications"].max())
-    for top, bottom, (total, name) in zip(grid[0], grid[-1], TOTALS.items(), strict=True):
+    for top, bottom, name in zip(grid[0], grid[-1], TOTALS.values(), strict=True):
         top.set_title(name)
-        bottom.set(xlabel="Start level", xticks=expectations["start_level"].unique())
-        if total != "value":
-            top.set_ylim(-0.06 * most, 1.06 * most)
-    legend_above(figure)
-    return figure
+        top.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+        bottom.set_xlabel("Start level")
+    for path, expectations in variants.items():
+        for row, standing in zip(grid, STANDINGS, strict=True):
+            by_scheme = expectations[expectations["standing"] == standing].groupby("improvement")
+            for axes, total in zip(row, TOTALS, strict=True):
+                for (scheme, rows), line in zip(by_scheme, SCHEME_LINES, strict=False):
+                    label = SCHEMES[str(scheme)]
+                    axes.plot(*rows[["start_level", total]].to_numpy().T, label=label, **line)
+        levels = expectations["start_level"].unique()
+        panels[0].set(xticks=levels, xlim=(levels[0] - 0.4, levels[-1] + 0.4))
+        for top, scale in zip(grid[0], ("applications", "applications", "value"), strict=True):
+            least, most = min(0, expectations[scale].min()), max(1, expectations[scale].max())
+            top.set_ylim(least - 0.06 * most, 1.06 * most)
+        legend_above(figure)
+        _save_and_empty(figure, path)
 
 
 @styled
-def draw_policy(policies: pd.DataFrame) -> Figure:
-    """The best action by round and level, from one cost's rows of `policies`."""
-    schemes = policies["improvement"].unique()
+def save_policies(variants: Mapping[Path, pd.DataFrame]) -> None:
+    """The best action by round and level: a PDF for each cost's rows of `policies`."""
+    schemes = next(iter(variants.values()))["improvement"].unique()
     figure, panels = new_figure(
         3, len(schemes), width=max(3.6, 1.1 + 1.8 * len(schemes)), height=5.6, left=0.8, top=0.6,
         column_gap=0.25, row_gap=0.25, sharex=True, sharey=True,
     )  # fmt: skip
     grid = np.reshape(np.array(panels), (3, len(schemes)))
-    best = policies.set_index(["standing", "improvement", "level", "round"])["action"].unstack()
-    for row, (standing, standing_name) in zip(grid, STANDINGS.items(), strict=True):
-        for axes, scheme in zip(row, schemes, strict=True):
-            _draw_actions(axes, best.loc[standing].loc[scheme])
+    for row, standing_name in zip(grid, STANDINGS.values(), strict=True):
         row[0].set(ylabel=f"{standing_name}\nLevel", yticks=range(0, LEVELS, 2))
     for top, bottom, scheme in zip(grid[0], grid[-1], schemes, strict=True):
         top.set_title(SCHEMES[scheme])
-        bottom.set(xlabel="Round", xticks=best.columns)
-    _action_legend(figure)
-    return figure
+        bottom.set_xlabel("Round")
+    for path, policies in variants.items():
+        best = policies.set_index(["standing", "improvement", "level", "round"])["action"].unstack()
+        for axes, (standing, scheme) in zip(panels, product(STANDINGS, schemes), strict=True):
+            _draw_actions(axes, best.loc[standing].loc[scheme])
+        panels[0].set(xticks=best.columns, xlim=(0.5, len(best.columns) + 0.5))
+        _action_legend(figure)
+        _save_and_empty(figure, path)
+
+
+def _save_and_empty(figure: Figure, path: Path) -> None:
+    """Making panels and their ticks takes half of the time, so the next figure reuses them."""
+    figure.savefig(path, metadata={"CreationDate": None})
+    figure.legends.clear()
+    for axes in figure.axes:
+        for drawn in (*axes.lines, *axes.collections):
+            drawn.remove()
 
 
 @styled
@@ -137,12 +142,6 @@ def _draw_actions(axes: Axes, actions: pd.DataFrame) -> None:
 def _action_legend(figure: Figure) -> None:
     keys = [Patch(color=color, label=name) for name, color in ACTION_CELLS.values()]
     figure.legend(handles=keys, loc="upper center", ncols=len(keys))
-
-
-@styled
-def save_pdf(figure: Figure, path: Path) -> None:
-    """For a figure that no report shows."""
-    figure.savefig(path, metadata={"CreationDate": None})
 
 
 @styled

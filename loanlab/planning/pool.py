@@ -16,7 +16,6 @@ from loanlab.core.errors import LoanlabError
 from loanlab.core.study import Study
 from loanlab.experiments import design_of
 from loanlab.loan.game import APPLY, Floats, Game, Integers, Strategy, added_by_each_action
-from loanlab.loan.pay import bonus_cents
 from loanlab.loan.solver import optimal_strategy
 from loanlab.planning.answers import TRAITS, draw_scores
 from loanlab.planning.cohorts import Cohort, plant
@@ -97,7 +96,7 @@ class Pool:
         cents = np.zeros(len(people.cell))
         for cohort, members in self.members(people):
             balances, which = np.unique(rounds.balance[-1, members], return_inverse=True)
-            bonuses = [bonus_cents(cohort.game.rules, int(coins)) for coins in balances]
+            bonuses = [cohort.condition.bonus_cents(int(coins)) for coins in balances]
             cents[members] = np.array(bonuses)[which]
         return cents / 100
 
@@ -171,7 +170,7 @@ def pool_of(config: Config, player: str = "human", effects: Effects | None = Non
         )
     cohorts = plant(whole, planted)
     if pinned:
-        cohorts = [each for each in cohorts if each.procedure.treatment == config["treatment"]]
+        cohorts = [each for each in cohorts if each.columns["treatment"] == config["treatment"]]
     return Pool(design, cohorts, [PLAYERS[player](cohort) for cohort in cohorts])
 
 

@@ -40,13 +40,16 @@ def write_solution(
     write_csv(best, out / "policy.csv")
     names = names_of(games)
     rules = [key for key in names[0] if key not in ("improvement", "standing")]
-    for (values, rows), (_, policy) in zip(
-        expected.groupby(rules), best.groupby(rules), strict=True
-    ):
-        name = "_".join(f"{key}_{value}" for key, value in zip(rules, values, strict=True))
-        name = name.removeprefix("improvement_")
-        figures.save_pdf(figures.draw_expectations(rows), out / f"expectations_{name}.pdf")
-        figures.save_pdf(figures.draw_policy(policy), out / f"policy_{name}.pdf")
+
+    def by_variant(table: pd.DataFrame, stem: str) -> dict[Path, pd.DataFrame]:
+        files = {}
+        for levels, rows in table.groupby(rules):
+            variant = _variant(dict(zip(rules, levels, strict=True)))
+            files[out / f"{stem}_{variant.replace(',', '').replace(' ', '_')}.pdf"] = rows
+        return files
+
+    figures.save_expectations(by_variant(expected, "expectations"))
+    figures.save_policies(by_variant(best, "policy"))
 
     labels = [
         name | {"variant": _variant(name), "own": game in own}

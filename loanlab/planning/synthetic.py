@@ -157,7 +157,7 @@ def _round(
     # Both groups of a cell see the same crowd, so the first group's cohorts speak for the cells.
     for cell, cohort in enumerate(pool.cohorts[: len(pool.design.cells)]):
         viewers = np.flatnonzero(applied & (people.cell == cell))
-        rules, treatment = cohort.game.rules, cohort.procedure.treatment
+        rules, treatment = cohort.game.rules, cohort.condition.procedure.treatment
         counts[:, viewers] = crowd.draw_counts(rules, treatment, level[viewers], rng).T
     charts = dict(zip(crowd.COUNT_NAMES, counts, strict=True))
     chosen = {
@@ -186,7 +186,7 @@ def _forms(pool: Pool, people: People, group: Any, rng: np.random.Generator) -> 
     answers: Values = {ask.name: rng.choice(list(ask.options), n) for ask in survey.DEMOGRAPHICS}
     for scale in survey.SCALES:
         answers |= item_answers(scale, scores[scale.name], rng)
-    cutoffs = pool.each(people, lambda cohort: cohort.procedure.fairness_cutoff)
+    cutoffs = pool.each(people, lambda cohort: cohort.condition.procedure.fairness_cutoff)
     verdicts = list(map(survey.comment_verdict, fairness, cutoffs))
     answers |= {
         survey.ATTENTION_CHECK.name: survey.ATTENTION_ANSWER,
@@ -196,7 +196,10 @@ def _forms(pool: Pool, people: People, group: Any, rng: np.random.Generator) -> 
         "comment_pastes": 0,
     }
     quizzes = [
-        {ask.name: ask.answer for ask in quiz_questions(cohort.game.rules, cohort.procedure)}
+        {
+            ask.name: ask.answer
+            for ask in quiz_questions(cohort.game.rules, cohort.condition.procedure)
+        }
         for cohort in pool.cohorts
     ]
     tutorial: Values = {
@@ -209,7 +212,7 @@ def _forms(pool: Pool, people: People, group: Any, rng: np.random.Generator) -> 
         "quiz_attempts": 1,
         "quiz_passed": True,
     }
-    if pool.cohorts[0].procedure.grouping == "gender":
+    if pool.cohorts[0].condition.procedure.grouping == "gender":
         tutorial["gender"], answers["gender"] = group, None
     consent = {
         "consented": True,

@@ -9,7 +9,7 @@ from loanlab.core import columns, signs
 from loanlab.experiments import design_of
 from loanlab.loan import survey
 from loanlab.loan.columns import LOAN_GAME
-from loanlab.loan.pay import bonus_cents
+from loanlab.loan.condition import Condition
 from loanlab.loan.rules import Rules, actions_on_offer
 from loanlab.planning.pool import PLAYERS
 from loanlab.planning.rehearsal import rehearse
@@ -87,7 +87,7 @@ def test_every_round_follows_the_rules(name, changes, player):
                 assert rules.crowd_min <= stored["crowd_size"] <= rules.crowd_max
                 assert ("a_above_denied" in stored) == (level < 10)
             assert stored["balance"] == balance
-        assert row["participant.payoff"] == bonus_cents(rules, balance) / 100
+        assert row["participant.payoff"] == Condition.from_config(config).bonus_cents(balance) / 100
 
 
 def test_the_scored_survey_holds_the_planted_effect():
