@@ -45,13 +45,17 @@ def bootstrap(
     left, right = np.triu_indices(k, m=k + m)
     draws = np.empty((*batch, k, m, resamples))
     equations = np.zeros((k, k + m, resamples))
-    blocks: Iterable[Floats] = _resample_counts(n, resamples, rng)
+    data = np.concatenate([predictors, outcomes], axis=-1, dtype=float)
+    # Sums of small whole numbers are exact in single precision, which is twice as fast.
+    if (data == data.round()).all() and n * abs(data).max(initial=0) ** 2 < 2**24:
+        data = data.astype(np.float32)
+    blocks: Iterable[Floats] = (at.astype(data.dtype) for at in _resample_counts(n, resamples, rng))
     if batch:
-        blocks = list(blocks)
+        blocks = [np.vstack(list(blocks))]
     # Products this small gain nothing from threads, which on a busy machine cost a great deal.
     with _THREADS.limit(limits=1):
         for study in np.ndindex(*batch):
-            columns = np.vstack([predictors[study].T, outcomes[study].T], dtype=float)
+            columns = data[study].T.copy()
             products = columns[left] * columns[right]
             equations[left, right] = np.hstack([products @ counts.T for counts in blocks])
             draws[study] = _solve(equations)
