@@ -1,10 +1,7 @@
 """Bots play every config and exit through the real pages; the tests check the data left."""
 
-import csv
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -13,10 +10,12 @@ from loanlab.core.errors import LoanlabError
 from loanlab.loan.columns import APPLICANT, LOAN_APPS
 from loanlab.planning.rehearsal import rehearse
 from loanlab.project import copy_project, session_config
+from tests.support.bots import read, run_bots
 from tests.support.referee import check_bonus, check_game, rounds_of
 
 COLORS, GENDERS = {"red", "blue"}, {"male", "female"}
 BOTH, SLOPES = {"fair", "unfair"}, {"easy_to_hard", "hard_to_easy"}
+EXAMPLES = ("explanations", "appeals", "human_or_ai", "learning_bank")
 VARIANTS = {
     "study1": (BOTH, COLORS, {"constant"}),
     "study1_fair": ({"fair"}, COLORS, {"constant"}),
@@ -28,6 +27,7 @@ VARIANTS = {
     "study3_fair": ({"fair"}, GENDERS, {"constant"}),
     "study3_unfair": ({"unfair"}, GENDERS, {"constant"}),
     "no_improvement": (BOTH, COLORS, {"none"}),
+    **dict.fromkeys(EXAMPLES, (BOTH, COLORS, {"constant"})),
     "game_preview": (BOTH, COLORS, {"constant"}),
 }
 ONE_BOT_FOR_EACH_LOAN_CONFIG = """
@@ -36,29 +36,10 @@ SESSION_CONFIGS = [config for config in SESSION_CONFIGS if "loan_game" in config
 """
 
 
-def read(export):
-    with export.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
 @pytest.fixture(scope="module")
 def rows(tmp_path_factory):
     """The export of a plain `otree test`: every loan config, with a bot for each case."""
-    project = tmp_path_factory.mktemp("project")
-    copy_project(project)
-    with (project / "settings.py").open("a") as settings:
-        settings.write(ONE_BOT_FOR_EACH_LOAN_CONFIG)
-    otree = Path(sys.executable).with_name("otree")
-    environment = os.environ | {"OTREE_PRODUCTION": "1"}
-    run = subprocess.run(
-        [otree, "test", "--export", "out"],
-        cwd=project,
-        env=environment,
-        capture_output=True,
-        text=True,
-    )
-    assert run.returncode == 0, run.stderr[-3000:]
-    return read(project / "out" / "all_apps_wide.csv")
+    return run_bots(tmp_path_factory.mktemp("project"), ONE_BOT_FOR_EACH_LOAN_CONFIG)
 
 
 @pytest.mark.parametrize("name", VARIANTS)
