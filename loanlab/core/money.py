@@ -15,10 +15,6 @@ def to_cents(amount: float | Decimal | str) -> int:
     return int((Decimal(str(amount)) * 100).to_integral_value(ROUND_HALF_UP))
 
 
-def format_dollars(cents: int) -> str:
-    return Money("USD").format(cents)
-
-
 @dataclass(frozen=True)
 class Money:
     """A currency, and the locale in which its amounts are written."""

@@ -3,7 +3,6 @@ from fractions import Fraction
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loanlab.core.money import format_dollars
 from loanlab.loan.pay import announced_bonus_cents, bonus_cents
 from loanlab.loan.rules import Rules
 
@@ -22,4 +21,4 @@ def test_study_3_announces_a_rate_but_pays_everyone_the_highest_bonus():
 
 
 def test_study_1_pays_at_most_4_40():
-    assert format_dollars(bonus_cents(Rules(), 1100)) == "$4.40"
+    assert bonus_cents(Rules(), 1100) == 440
