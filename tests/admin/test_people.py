@@ -1,3 +1,5 @@
+import base64
+import pickle
 import sqlite3
 from contextlib import closing
 
@@ -145,3 +147,13 @@ def test_the_admin_downloads_one_persons_data_from_every_session(tab, server):
     sent = download.value.path().read_text("utf-8-sig")
     assert all(f"{at.code},survey.1.player.fairness_comment,'={person}" in sent for at in sessions)
     assert other not in sent and "seed" not in sent
+
+
+def test_someone_who_finished_under_format_1_keeps_the_code_that_they_were_shown(server):
+    session = server.create_session("study1", max_rounds=1)
+    visitor = Visitor(session.link).go_to("Payment")
+    earlier = base64.b64encode(pickle.dumps({"ending": "finished"})).decode()
+    with database(server) as stored, stored:
+        update = "UPDATE otree_participant SET _vars = ? WHERE code = ?"
+        stored.execute(update, [earlier, visitor.code])
+    assert session.row(visitor)["participant.completion_code"] == visitor.code

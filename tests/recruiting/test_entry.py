@@ -30,6 +30,7 @@ def fail_quiz(visitor):
     visitor.go_to("Quiz")
     for asked in quiz_questions(Rules(), Procedure())[:2]:
         visitor.submit(**{asked.name: min(asked.options.keys() - {asked.answer})})
+    assert "simulated" in visitor.html
     return visitor.go_to("Payment")
 
 
@@ -66,7 +67,7 @@ def test_each_early_exit_returns_to_prolific_with_its_own_code(server, browser):
     assert go_back_to_prolific(tab) == COMPLETE + "CDECLINED"
 
     tab = opened(browser, fail_quiz(Visitor(prolific_link(session, fails))).url)
-    assert "Please return your submission" in tab.content() and "simulated" in tab.content()
+    assert "Please return your submission" in tab.content()
     assert go_back_to_prolific(tab) == COMPLETE + "CFAILEDQUIZ"
 
     visitor = Visitor(prolific_link(session, withdraws)).go_to("Debrief")

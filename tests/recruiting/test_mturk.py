@@ -77,7 +77,9 @@ def test_a_hit_is_published_and_study_3_pays_the_same_bonus_at_any_balance(runni
     assert len(balances) == 2
 
     payments = hit.get("MTurkSessionPayments")
-    assert payments.count("<td>$5.30</td>") == 2 and f"<td>{stops.code}</td>" in payments
+    assert payments.count("<td>$5.30</td>") == 2
+    code = hit.session.row(stops)["participant.completion_code"]
+    assert f"<td>{code}</td><td>{code}</td>" in payments
     hit.post("PayMTurk", workers=list(workers))
     bonuses = {sent["WorkerId"]: sent["BonusAmount"] for sent in hit.mturk.sent("SendBonus")}
     assert bonuses == {"A1": "3.30", "A2": "3.30"}

@@ -4,7 +4,7 @@ from dataclasses import replace
 from loanlab.core.study import Ending, Study
 from loanlab.loan.survey import ATTENTION_ANSWER
 from loanlab.recruiting.watching import Person, summarize
-from loanlab.shortlisting.tasks import RATINGS
+from loanlab.shortlisting.tasks import RATINGS, SECOND_ANSWER
 from tests.support.visitor import Visitor
 
 FINISHER = Person(2, Ending.FINISHED, 0, 1800, 300, "Fair AI, red", 1, frozenset())
@@ -41,12 +41,12 @@ def test_the_report_counts_each_step_and_flag(server):
 def test_the_report_on_shortlisting_has_its_arms_and_its_attention_check(server):
     session = server.create_session("shortlisting")
     assert "0 arrived, 4 places" in report(server, session)
-    for answer in (ATTENTION_ANSWER, 5):
+    for answer in (SECOND_ANSWER, 1):
         visitor = Visitor(session.link).go_to("Task")
         ratings = {item.name: 3 for item in RATINGS}
         while 'name="attention_check"' not in visitor.html:
             visitor.submit(**ratings)
-        visitor.submit(**ratings, attention_check=answer)
+        visitor.submit(**ratings, attention_check=ATTENTION_ANSWER, attention_check_2=answer)
     text = report(server, session)
     assert "Began the shortlisting 2" in text and "Failed the attention check 1 50%" in text
     assert "AI favors female applicants 1 0 1 0" in text

@@ -74,7 +74,9 @@ def test_the_wide_export_is_otrees_own_cell_for_cell(each_prodserver):
     stock = {"app": "probe", "function_name": "custom_export_stock_wide"}
     expected = server.rest("GET", "/api/export_app_custom", params=stock).content
     assert b"loan_game.10.player.approved" in expected
-    assert server.rest("GET", "/api/export_wide").content == expected
+    ours = server.rest("GET", "/api/export_wide").content
+    assert ours.count(line_break := "\r\né".encode()) == 1  # which oTree turns into spaces
+    assert ours.replace(line_break, "  é".encode()) == expected
 
 
 def test_the_export_of_an_unknown_session_is_not_found(prodserver):

@@ -9,14 +9,18 @@ from otree import settings
 from otree.session import SESSION_CONFIGS_DICT
 
 from loanlab.core.changes import changeable_keys, read_as
-from loanlab.core.config import Config
+from loanlab.core.config import Config, Keys
 from loanlab.core.declarations import Declarations
 from loanlab.core.errors import ConfigError
 from loanlab.core.study import Study
 from loanlab.experiments import EXPERIMENTS
 from loanlab.web.creation import read_changes
 
-_SECTIONS = (Study, Declarations, *(part for found in EXPERIMENTS for part in found.sections))
+_SECTIONS: tuple[type[Keys], ...] = (
+    Study,
+    Declarations,
+    *(part for found in EXPERIMENTS for part in found.sections),
+)
 _DECLARED = {key: field for section in _SECTIONS for key, field in section.model_fields.items()}
 
 

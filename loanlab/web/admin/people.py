@@ -91,6 +91,11 @@ class PersonRequests(AdminPage):
         )
 
 
+def given_code(participant: Participant) -> str:
+    study = Study.from_config(participant.session.config)
+    return shown_code(participant._vars, participant.code, study)
+
+
 def _can_withdraw(participant: Participant) -> bool:
     return bool(participant.visited) and LAST_APP in participant.session.config["app_sequence"]
 
@@ -117,9 +122,7 @@ def _listed(participants: Iterable[Participant]) -> list[Listed]:
             participant.id_in_session,
             state=(ending_of(participant) or "not finished").replace("_", " "),
             is_withdrawn=participant.id in withdrawn,
-            completion_code=shown_code(
-                participant._vars, participant.code, Study.from_config(participant.session.config)
-            ),
+            completion_code=given_code(participant),
         )
         for participant in participants
     ]

@@ -34,7 +34,9 @@ def install() -> None:
         # oTree gives an address, and a login, to each page that it finds in this module.
         page.__module__ = views.__name__
         setattr(views, page.__name__, page)
-    filters.filtermap.update(boxes=creating.boxes, is_closed=places.is_closed)
+    filters.filtermap.update(
+        boxes=creating.boxes, is_closed=places.is_closed, completion_code=people.given_code
+    )
     views.AdminView.has_rooms = bool(getattr(settings, "ROOMS", None))  # type: ignore[attr-defined]
     replace(views.SessionStartLinks, "inner_dispatch", AdminSessionPage.inner_dispatch)
     replace(views.SessionStartLinks, "vars_for_template", _links_tab)
