@@ -19,6 +19,7 @@ class Rounds(NamedTuple):
     level: NDArray[np.int8]
     approved: NDArray[np.bool_]
     balance: NDArray[np.int32]
+    approval_luck: Floats
 
     @classmethod
     def unplayed(cls, rounds: int, people: int) -> Self:
@@ -27,6 +28,7 @@ class Rounds(NamedTuple):
             np.zeros((rounds, people), np.int8),
             np.zeros((rounds, people), np.bool_),
             np.zeros((rounds, people), np.int32),
+            np.zeros((rounds, people)),
         )
 
     def measure(self, outcome: Outcome) -> Integers:
@@ -54,6 +56,7 @@ def play(game: Game, strategy: Strategy, start_level: Integers, rng: np.random.G
         balance[playing] += step.net_coins
         rounds.level[index], rounds.balance[index] = level, balance
         rounds.approved[index, playing] = step.approved
+        rounds.approval_luck[index, playing] = step.approval_luck
     return rounds
 
 

@@ -19,17 +19,17 @@ from loanlab.core.errors import LoanlabError
 from loanlab.core.hypotheses import read_hypotheses
 from loanlab.core.spreadsheet import guard
 from loanlab.core.study import Ending, Study
-from loanlab.loan import crowd, survey
+from loanlab.loan import survey
 from loanlab.loan.columns import APPLICANT, LOAN_APPS
-from loanlab.loan.game import ACTIONS, APPLY
 from loanlab.loan.persona import AVATARS, BUSINESSES, HOMES
 from loanlab.loan.quiz import quiz_questions
 from loanlab.loan.rules import MOST_ROUNDS
 from loanlab.planning.answers import item_answers
 from loanlab.planning.cohorts import FITTED, declared_sds
 from loanlab.planning.effects import Effects
-from loanlab.planning.play import UNPLAYED, Rounds
+from loanlab.planning.play import Rounds
 from loanlab.planning.pool import People, Pool, choose_seed, pool_of
+from loanlab.planning.round_values import Values, round_values
 
 MOST_PARTICIPANTS = 100_000
 ROWS_AT_ONCE = 1000
@@ -38,9 +38,6 @@ COMMENT = f"{NOTICE}, so nobody wrote a comment."
 START = datetime(2000, 1, 1, tzinfo=UTC)  # fixed, so that a seed always gives the same file
 # oTree leaves these keys of a config out of its export.
 NOT_EXPORTED = {"display_name", "doc", "num_demo_participants"}
-
-Values = dict[str, Any]
-"""By field name: one value for everyone, or an array that is masked where the cell is empty."""
 
 
 def simulate(
@@ -80,7 +77,9 @@ def simulate(
     forms = _forms(pool, people, participant["applicant_group"], rng)
     for app in (app for app in config["app_sequence"] if app in LOAN_APPS):
         for index in range(MOST_ROUNDS if app == "loan_game" else 1):
-            values = _round(pool, people, rounds, index, rng) if app == "loan_game" else forms[app]
+            values = (
+                round_values(pool, people, rounds, index, rng) if app == "loan_game" else forms[app]
+            )
             prefix = f"{app}.{index + 1}"
             table[f"{prefix}.player.id_in_group"] = participant["id_in_session"]
             table[f"{prefix}.player.role"] = _column(None, str, n)
@@ -144,38 +143,6 @@ def _participant(pool: Pool, people: People, rounds: Rounds, rng: np.random.Gene
         "ending": str(Ending.FINISHED),
         **dict.fromkeys(signs.COLUMNS, 0),
     }
-
-
-def _round(
-    pool: Pool, people: People, rounds: Rounds, index: int, rng: np.random.Generator
-) -> Values:
-    if index >= len(rounds.action):
-        return {}
-    action, level = rounds.action[index], rounds.level[index].astype(np.int64)
-    applied = action >= APPLY
-    counts = np.zeros((len(crowd.COUNT_NAMES), len(action)), np.int32)
-    # Both groups of a cell see the same crowd, so the first group's cohorts speak for the cells.
-    for cell, cohort in enumerate(pool.cohorts[: len(pool.design.cells)]):
-        viewers = np.flatnonzero(applied & (people.cell == cell))
-        rules, treatment = cohort.game.rules, cohort.condition.procedure.treatment
-        counts[:, viewers] = crowd.draw_counts(rules, treatment, level[viewers], rng).T
-    charts = dict(zip(crowd.COUNT_NAMES, counts, strict=True))
-    chosen = {
-        "action": np.array(ACTIONS)[action],
-        "level_before": rounds.level[index - 1] if index else people.start_level,
-        "level": level,
-        "balance": rounds.balance[index],
-        "decision_seconds": rng.lognormal(2, 0.6, len(action)).round(1),
-    }
-    decided = {"approved": rounds.approved[index], "crowd_size": crowd.crowd_size(charts)}
-    return (
-        {name: np.ma.masked_where(action == UNPLAYED, values) for name, values in chosen.items()}
-        | {name: np.ma.masked_where(~applied, values) for name, values in decided.items()}
-        | {
-            name: np.ma.masked_where(~(applied & crowd.is_shown(name, level)), count)
-            for name, count in charts.items()
-        }
-    )
 
 
 def _forms(pool: Pool, people: People, group: Any, rng: np.random.Generator) -> dict[str, Values]:

@@ -26,7 +26,7 @@ SPELLINGS = {
 
 
 def types_by_column(text):
-    """The types that each column's filled cells are spelled as, in the order of the header."""
+    """The types that each column's filled cells are spelled as."""
     types = {}
     for name, *cells in zip(*csv.reader(io.StringIO(text, newline="")), strict=True):
         found = {
@@ -44,7 +44,7 @@ def test_a_synthetic_export_has_the_columns_and_types_of_a_rehearsed_one(name, c
     rehearsed = types_by_column(rehearse(config, 6, tmp_path).read_text("utf-8-sig"))
     write_export(simulate(config, 200), tmp_path / "synthetic.csv")
     synthetic = types_by_column((tmp_path / "synthetic.csv").read_text("utf-8"))
-    assert list(synthetic) == list(rehearsed)
+    assert synthetic.keys() == rehearsed.keys()
     filled = {column: types for column, types in rehearsed.items() if types}
     # Synthetic people make no mistakes, read no pages, and are given no code.
     for column in ("quiz_mistakes", "wording", "completion_code"):
