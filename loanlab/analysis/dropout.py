@@ -8,7 +8,6 @@ import pandas as pd
 import scipy  # which loads scipy.stats, a slow import, only once it is used
 
 from loanlab.analysis.models import ALPHA, holm, numbers
-from loanlab.analysis.sentences import capitalized
 from loanlab.core.outcomes import Outcome
 from loanlab.reporting import Table, number, p_in_words, p_value, span
 
@@ -17,7 +16,7 @@ from loanlab.reporting import Table, number, p_in_words, p_value, span
 class Sides:
     """Two sets of rows of participants.csv whose outcomes are compared, dropouts included."""
 
-    term: str
+    name: str
     who: str
     whom: str
     first: pd.DataFrame
@@ -70,11 +69,8 @@ def warning(uneven: list[Sides]) -> str:
 
 
 def tests_table(comparisons: list[Sides], study: str) -> Table:
-    rows = [
-        (capitalized(f"{sides.who}, against {sides.whom}"), *sides.losses, p_value(sides.p))
-        for sides in comparisons
-    ]
-    frame = pd.DataFrame(rows, columns=["People", "Left", "Against", "p"])
+    rows = [(sides.name, *sides.losses, p_value(sides.p)) for sides in comparisons]
+    frame = pd.DataFrame(rows, columns=["Comparison", "Left", "Against", "p"])
     note = (
         "Fisher's exact test, not corrected. Dropout is called lopsided if a p is below .05 "
         "after Holm's correction."
@@ -98,8 +94,9 @@ def bounds_table(
                 pd.Series(numbers(side.loc[side["included"], outcome.name])).mean()
                 for side in (sides.first, sides.second)
             )
-            name = f"{outcome.title}, {sides.term}"
-            rows.append((name, number(first - second), span(low, high), low > 0 or high < 0))
+            keeps_sign = bool(low > 0 if first > second else high < 0)
+            name = f"{outcome.title}, {sides.name}"
+            rows.append((name, number(first - second), span(low, high), keeps_sign))
     frame = pd.DataFrame(rows, columns=["Effect", "As analyzed", "Bounds", "Keeps its sign"])
     note = (
         "Differences in means, without covariates or sampling error. The bounds give each dropout "

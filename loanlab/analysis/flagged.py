@@ -6,6 +6,15 @@ from loanlab.core.signs import SIGNS
 from loanlab.reporting import Block, Table, counted
 
 
+def signs_warning(people: pd.DataFrame) -> list[str]:
+    if not (flagged := int(people["flagged"].sum())):
+        return []
+    return [
+        f"{flagged:,} of {counted(len(people))} analyzed showed a sign of being a program. "
+        "They are kept in the main results, which are also given without them."
+    ]
+
+
 def signs_blocks(people: pd.DataFrame, study: str) -> list[Block]:
     """`people` are those analyzed."""
     caveat = "No sign is proof, and a careful program shows none."

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from loanlab.core.hypotheses import Contrast, Division, Hypothesis
+from loanlab.core.hypotheses import Contrast, Division, Hypothesis, Term
 from loanlab.core.outcomes import Outcome
 from loanlab.reporting import number, p_in_words
 
@@ -47,7 +47,7 @@ def verdict_in_words(claim: Hypothesis, outcome: Outcome, row: dict[Any, Any]) -
         return f"{opening}: {row['reason']}."
     test = "equivalence test, " if claim.bound else ""
     evidence = f"{interval_in_words(row)}; {test}Holm's {p_in_words(row['p_holm'])}"
-    return f"{opening}: {_effect(claim, outcome, row['estimate'])} ({evidence})."
+    return f"{opening}: {effect_in_words(claim.term, outcome, row['estimate'])} ({evidence})."
 
 
 def listed(names: list[str]) -> str:
@@ -58,8 +58,8 @@ def capitalized(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]
 
 
-def _effect(claim: Hypothesis, outcome: Outcome, value: float) -> str:
-    *inner, last = claim.term.contrasts
+def effect_in_words(term: Term, outcome: Outcome, value: float) -> str:
+    *inner, last = term.contrasts
     subject = _named(outcome)
     if inner:
         subject = f"the effect of {':'.join(part.name for part in inner)} on {subject}"

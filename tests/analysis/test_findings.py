@@ -10,13 +10,14 @@ import pytest
 import statsmodels.formula.api as smf
 from scipy import stats
 
-from loanlab.analysis.dropout import Sides
+from loanlab.analysis.dropout import Sides, bounds_table
 from loanlab.analysis.exports import read_exports
 from loanlab.analysis.loan.results import loan_results
 from loanlab.analysis.pipeline import analyze
 from loanlab.analysis.results import Options
 from loanlab.analysis.sentences import verdict_in_words
 from loanlab.core.hypotheses import read_hypotheses
+from loanlab.core.outcomes import Outcome
 from loanlab.experiments import design_of
 from loanlab.project import session_config
 from tests.support.exports import leave, save, synthetic
@@ -146,6 +147,7 @@ def test_a_cell_may_have_one_round_and_a_factor_the_name_of_a_statistic(tmp_path
     means = pd.read_csv(out / "cell_means.csv").query("outcome == 'retention' and max_rounds == 1")
     assert set(means["mean"]) == {1}
     assert "max_rounds[4] × mean[True]" in report
+    assert re.search(r"People with max_rounds = 4 made [\d.]+ more loan applications", report)
     assert "Real against optimal play" in report
 
 
@@ -156,6 +158,10 @@ def test_the_bounds_give_dropouts_each_extreme():
 
     sides = Sides("term", "who", "whom", side([4, 6, None, None]), side([3, 5, 4, None]))
     assert sides.bounds("score", 0, 10) == (10 / 4 - 22 / 4, 30 / 4 - 12 / 4)
+    late = side([1, 1, 9, 9]).assign(finished=[True, True, False, False])
+    flipped = Sides("term", "who", "whom", late.assign(included=late["finished"]), side([2, 2]))
+    table = bounds_table([flipped], [Outcome("score", "Score", "points")], {"score": (0, 10)}, "")
+    assert table.rows == [["Score, term", "−1.00", "[3.00, 3.00]", "No"]]
     sides = Sides("term", "who", "whom", side([None] * 11 + [1] * 12), side([1] * 25))
     assert sides.p == pytest.approx(stats.hypergeom.pmf(11, 48, 11, 23))
     assert sides.p == pytest.approx(0.00006, abs=5e-6)

@@ -7,7 +7,8 @@ from typer.testing import CliRunner
 
 from loanlab.analysis.exports import read_exports
 from loanlab.analysis.pipeline import analyze
-from loanlab.analysis.results import Options
+from loanlab.analysis.results import Exhibits, Options
+from loanlab.analysis.shortlisting import report as layout
 from loanlab.analysis.shortlisting.findings import shortlisting_results
 from loanlab.cli.analyze import app
 from loanlab.core.errors import LoanlabError
@@ -85,7 +86,10 @@ def test_the_longest_table_is_played_and_analyzed_to_its_last_task(tmp_path):
     results = shortlisting_results(export, Options(include_test_data=True))
     assert results.participants["tasks_rated"].tolist() == [60, 60]
     assert sorted(results.participants["favored"]) == ["female", "male"]
-    anova = results.studies["shortlisting"].tables["anova"]
+    found = results.studies["shortlisting"]
+    pairs = layout.parts("long", found, Exhibits(tmp_path, None))[-1].blocks
+    assert [table.frame.shape for table in pairs[:2]] == [(19, 11), (9, 10)]  # each fits a page
+    anova = found.tables["anova"]
     assert anova.loc[0, ["df1", "df2"]].tolist() == [19, 100]
 
 

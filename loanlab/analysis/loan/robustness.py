@@ -29,7 +29,9 @@ def comparisons(result: StudyResults) -> list[Sides]:
         for place, contrast in enumerate(against_first(division), start=1):
             first, second = result.assigned[level == place], result.assigned[level == 0]
             if len(first) and len(second):
-                found.append(Sides(contrast.name, *sides_in_words(contrast), first, second))
+                key = "" if division in _ARMS else f"{division.key} = "
+                name = f"{key}{division.levels[place]} against {division.levels[0]}"
+                found.append(Sides(name, *sides_in_words(contrast), first, second))
     return found
 
 

@@ -3,17 +3,21 @@
 from typing import Any
 
 from loanlab.analysis import dropout, factorial_report
+from loanlab.analysis.flagged import signs_warning
 from loanlab.analysis.loan import tables
 from loanlab.analysis.loan.results import StudyResults
 from loanlab.analysis.loan.robustness import comparisons
+from loanlab.analysis.models import OUTCOMES
 from loanlab.analysis.results import Exhibits
 from loanlab.analysis.sentences import (
     STANDINGS_IN_WORDS,
     capitalized,
     difference,
+    effect_in_words,
     interval_in_words,
     listed,
 )
+from loanlab.core.hypotheses import factorial_terms
 from loanlab.core.outcomes import Outcome
 from loanlab.reporting import Block, Note, counted, number
 
@@ -28,7 +32,9 @@ def summary(result: StudyResults, exhibits: Exhibits) -> list[Block]:
         table = factorial_report.hypotheses_table(design, result.hypotheses, name)
         blocks.append(factorial_report.verdicts(design, result.hypotheses))
         blocks.append(exhibits.table(f"{name}_hypotheses", table))
-    abstract = " ".join([_who(result), *paper_effects(result)])
+    abstract = " ".join([_who(result), *_own_effects(result), *paper_effects(result)])
+    if len(result.coefficients):
+        abstract += " These comparisons are not corrected for multiple testing."
     return [*blocks, abstract, *map(Note, _cautions(result))]
 
 
@@ -43,12 +49,7 @@ def _dropout(result: StudyResults) -> list[str]:
 
 
 def _cautions(result: StudyResults) -> list[str]:
-    found = []
-    if flagged := len(result.people) - result.unflagged.size:
-        found.append(
-            f"{flagged:,} of {counted(len(result.people))} analyzed showed a sign of being a "
-            "program. They are kept in the main results."
-        )
+    found = signs_warning(result.people)
     if len(result.paper_coefficients) and len(result.people) < SMALL_SAMPLE:
         found.append(
             "With so few people, bootstrap intervals are too narrow. Treat this as a pilot."
@@ -70,15 +71,34 @@ def paper_effects(result: StudyResults) -> list[str]:
                 f"{outcome.title} did not reliably depend on the AI's fairness, and a difference "
                 f"as large as {number(rows[0]['bound'])} {outcome.unit} {ruled_out} ruled out."
             )
-    caveat = ["These comparisons are not corrected for multiple testing."] if reliable else []
-    return [*reliable, *others, *caveat]
+    return [*reliable, *others]
+
+
+def _own_effects(result: StudyResults) -> list[str]:
+    """Without hypotheses to go by: the reliable main effects that the paper's models lack."""
+    if len(result.hypotheses):
+        return []
+    design = result.study.design
+    main = {term.name: term for term in factorial_terms(design) if len(term.contrasts) == 1}
+    return [
+        _finding(
+            effect_in_words(main[row["term"]], design.outcomes[row["outcome"]], row["estimate"]),
+            row,
+        )
+        for row in result.factorial_coefficients.to_dict("records")
+        if row["reliable"] and row["term"] in main
+        if not (row["outcome"] in OUTCOMES and row["term"].startswith("treatment["))
+    ]
+
+
+def _finding(effect: str, row: dict[Any, Any]) -> str:
+    return f"{capitalized(effect)} ({interval_in_words(row)})."
 
 
 def _reliable(outcome: Outcome, row: dict[Any, Any]) -> str:
     sides = ("fair", "unfair") if row["term"] == "fair_ai" else (row["term"], "fair")
     who, whom = (STANDINGS_IN_WORDS[side] for side in sides)
-    finding = difference(outcome, who, whom, row["estimate"])
-    return f"{capitalized(finding)} ({interval_in_words(row)})."
+    return _finding(difference(outcome, who, whom, row["estimate"]), row)
 
 
 def _who(result: StudyResults) -> str:

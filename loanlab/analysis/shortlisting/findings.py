@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from loanlab.analysis.flagged import signs_blocks
+from loanlab.analysis.flagged import signs_blocks, signs_warning
 from loanlab.analysis.flow import batches_table, flow_chart
 from loanlab.analysis.pools import Pool
 from loanlab.analysis.reliability import describe_scales, scales_table
@@ -72,9 +72,10 @@ def analyze_shortlisting(export: pd.DataFrame, options: Options, exhibits: Exhib
     apart = f"These are analyzed apart, as pilots or for their tasks or scales: {names}."
     notes = [apart] if len(studies) > 1 else []
 
+    warnings = {at.name: [*signs_warning(_analyzed(tidied, at)), *at.cautions] for at in pools}
     found = [
-        Section(pool.name, [*map(Note, pool.cautions), *report.summary(studies[pool.name])])
-        for pool in pools
+        Section(name, [*report.summary(studies[name]), *map(Note, own)])
+        for name, own in warnings.items()
     ]
     flow = flow_chart("shortlisting_flow", results.screening, sizes, exhibits)
     who: list[Block] = [count, *map(Note, notes), flow, batches_table(tidied.batches)]
@@ -86,7 +87,7 @@ def analyze_shortlisting(export: pd.DataFrame, options: Options, exhibits: Exhib
     for pool in pools:
         options.progress(f"Drawing {pool.name}")
         sections.append(_study_section(pool, results, exhibits))
-        remarks = [*pool.cautions, *studies[pool.name].cautions]
+        remarks = [*warnings[pool.name], *studies[pool.name].cautions]
         cautions += [f"{pool.name}: {remark}" for remark in remarks]
     sections.append(report.methods_section(studies.values()))
     glossary = merged(tidied.glossary, GLOSSARY)

@@ -67,7 +67,7 @@ def slopes_by_sample(everyone: pd.DataFrame, unflagged: pd.DataFrame, name: str)
     samples = {"With flagged people": everyone, "Without flagged people": unflagged}
     columns = {
         title: {
-            f"{OUTCOMES[row['outcome']]}: {EFFECTS[row['effect']].lower()}": _quoted(row)
+            _effect(row): _quoted(row)
             for row in slopes[slopes["scale"] == "normalized"].to_dict("records")
         }
         for title, slopes in samples.items()
@@ -122,7 +122,7 @@ def _means(name: str, found: RatingEstimates, exhibits: Exhibits) -> list[Block]
     blocks: list[Block] = []
     for factor, means in found.tables["means"].groupby("factor", sort=False):
         alt = " ".join(
-            f"{OUTCOMES[row['outcome']]} at {row['group']}: {row['mean']:.2f}."
+            f"{OUTCOMES[row['outcome']]} at {row['group']}: {number(row['mean'])}."
             for row in means.to_dict("records")
         )
         caption = _CAPTIONS[str(factor)]
@@ -160,11 +160,10 @@ def _slopes(name: str, found: RatingEstimates, exhibits: Exhibits) -> list[Block
     for scale, rows in found.tables["slopes"].groupby("scale", sort=False):
         frame = pd.DataFrame(
             {
-                "Outcome": rows["outcome"].map(OUTCOMES).mask(rows["outcome"].duplicated(), ""),
-                "Effect": rows["effect"].map(EFFECTS),
-                "People": rows["n"],
+                "Effect": [_effect(row) for row in rows.to_dict("records")],
                 "Estimate": rows["estimate"],
                 **_evidence(rows),
+                "People": rows["n"],
             }
         )
         table = Table(frame, f"Slopes of {scale} ratings: {name}", _RIGHT, notes[str(scale)])
@@ -193,8 +192,11 @@ def _pairs(name: str, found: RatingEstimates, exhibits: Exhibits) -> list[Block]
     if len(rows):
         frame = pd.DataFrame(
             {
-                "Outcome": rows["outcome"].map(OUTCOMES).mask(rows["outcome"].duplicated(), ""),
-                "Bands": rows["group2"] + " minus " + rows["group1"],
+                "Bands": rows["outcome"].map(OUTCOMES)
+                + ": "
+                + rows["group2"]
+                + " minus "
+                + rows["group1"],
                 "Difference": rows["difference"],
                 **_evidence(rows),
             }
@@ -202,6 +204,11 @@ def _pairs(name: str, found: RatingEstimates, exhibits: Exhibits) -> list[Block]
         table = Table(frame, f"Tukey's HSD for the bands: {name}", _RIGHT)
         blocks.append(exhibits.table(f"{name}_tukey_bands", table))
     return blocks
+
+
+def _effect(row: dict[Any, Any]) -> str:
+    effect = EFFECTS[row["effect"]]
+    return f"{OUTCOMES[row['outcome']]}: {effect[0].lower()}{effect[1:]}"
 
 
 def _evidence(rows: pd.DataFrame) -> dict[str, Any]:
