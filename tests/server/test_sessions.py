@@ -91,3 +91,9 @@ def test_each_download_on_a_sessions_data_tab_holds_that_session_alone(prodserve
     for link in (regular, for_excel):
         rows = csv.DictReader(admin.get(prodserver.url + link).text.splitlines())
         assert [row["session.code"] for row in rows] == [code, code]
+
+
+def test_a_withdrawal_deletes_the_answers_on_either_database(each_prodserver):
+    session = each_prodserver.create_session("study1", max_rounds=1)
+    row = session.row(Visitor(session.link).go_to("Debrief").submit(withdrawn="True"))
+    assert (row["survey.1.player.risk_1"], row["participant.ending"]) == ("", "finished")
