@@ -1,6 +1,7 @@
 """`loanlab backup` and `loanlab restore`."""
 
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from loanlab.server.backups import contents
 from loanlab.server.folder import DEFAULT, DataFolder
 from loanlab.server.restoring import restore
 from tests.support.commands import LOANLAB, loanlab, refusal, run
+from tests.support.postgres import find_programs
 from tests.support.server import Server
 from tests.support.visitor import Visitor
 
@@ -57,6 +59,17 @@ def test_a_backup_copied_by_hand_over_a_crashed_database_is_served_as_it_is(fold
         second = Visitor(session.link)
         assert requests.get(first.url).status_code == 404
         assert second.code not in (first.code, first.open(session.link).code)
+
+
+def test_nobody_inherits_a_code_after_a_restore_with_psql(tmp_path, postgres):
+    url, programs = postgres.new_database(), find_programs()
+    with Server(tmp_path, DATABASE_URL=url) as server:
+        link = server.create_session("study1").link
+        dump = subprocess.check_output([programs / "pg_dump", "--clean", url])
+        first = Visitor(f"{link}?participant_label=first").go_to("Round")
+        subprocess.run([programs / "psql", url], input=dump, capture_output=True, check=True)
+        assert Visitor(f"{link}?participant_label=second").code != first.code
+        assert requests.get(first.url).status_code == 404
 
 
 def test_a_backup_is_of_the_database_last_served_and_says_what_it_holds(folder, postgres):
