@@ -110,7 +110,7 @@ def _findings(choices: pd.DataFrame) -> list[str]:
         for standing, who in _WHO.items():
             levels = rows[rows["standing"] == standing].groupby("action")["level"].agg(list)
             does = [
-                f"{verb} from {_spans(levels[action])}"
+                f"{verb} at {_spans(levels[action])}"
                 for action, verb in _DOES.items()
                 if action in levels
             ]

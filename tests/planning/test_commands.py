@@ -27,7 +27,7 @@ def test_solve_covers_the_papers_costs_and_schemes(loanlab, tmp_path, capsys):
     assert len(table.drop_duplicates(keys)) == len(table) == 4 * 3 * 3 * 9
     assert len(list(tmp_path.glob("plan/*.pdf"))) == 9
     report = (tmp_path / "plan/report.html").read_text("utf-8")
-    finding = "cost 5, as in this study. Under the fair AI, people improve from levels 4 to 8; stop"
+    finding = "cost 5, as in this study. Under the fair AI, people improve at levels 4 to 8; stop"
     assert finding in report
     assert finding in capsys.readouterr().out
     assert report.count("<img") == 1
