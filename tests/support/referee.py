@@ -81,7 +81,8 @@ def _check_decision(row, played, number):
     seed = np.random.SeedSequence(int(row["session.config.seed"]), spawn_key=key)
     luck = np.random.default_rng(seed).random(2)[1]
     enough = [level for level, chance in enumerate(chances_of(row)) if luck < chance]
-    assert played["needed_level"] == (str(enough[0]) if enough else "")
+    if played["needed_level"] or setting(row, "appeals"):  # rounds of format 1 have neither
+        assert played["needed_level"] == (str(enough[0]) if enough else "")
     assert int(played["approved"]) == (int(played["level"]) in enough)
 
 
@@ -93,7 +94,7 @@ def _check_appeal(row, played):
 
 
 def _check_belief(row, played):
-    if setting(row, "beliefs") == "none":
+    if setting(row, "beliefs") in ("", "none"):
         assert played["belief"] == played["true_chance"] == ""
         return
     assert 0 <= int(played["belief"]) <= 100
