@@ -11,7 +11,7 @@ def signs_warning(people: pd.DataFrame) -> list[str]:
         return []
     return [
         f"{flagged:,} of {counted(len(people))} analyzed showed a sign of being a program. "
-        "They are kept in the main results, which are also given without them."
+        "They are kept in the main results."
     ]
 
 

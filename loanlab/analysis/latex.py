@@ -9,6 +9,7 @@ _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": "$<$", ">": "$>$", "−": "$-$", "±": r"$\pm$", "–": "--", "’": "'"}
+    | {"×": r"$\times$"}
     | {"[": "{[}", "*": "$^{*}$"}  # either would change the meaning of a line break before it
 )
 
@@ -23,7 +24,7 @@ def latex_table(table: Table, label: str, stamp: str | None = None) -> str:
         r"\toprule",
         " & ".join(map(_heading, table.frame.columns)) + r" \\",
         r"\midrule",
-        *(" & ".join(map(_escape, row)) + r" \\" for row in table.rows),
+        *(" & ".join(map(_cell, row)) + r" \\" for row in table.rows),
         r"\bottomrule",
         r"\end{tabular}",
         *([rf"\par\smallskip {_escape(table.note)}"] if table.note else []),
@@ -36,6 +37,16 @@ def _heading(name: str) -> str:
     """On several short lines, with anything in parentheses on its own."""
     lines = [line for part in re.split(r" (?=\()", name) for line in textwrap.wrap(part, 13)]
     return r"\shortstack{" + r"\\".join(map(_escape, lines)) + "}"
+
+
+def _cell(text: str) -> str:
+    """An interval goes under its estimate, and each part of a product on a line of its own."""
+    lines = re.split(r" (?=\[)|(?<= ×) ", text)
+    if len(lines) == 1:
+        return _escape(text)
+    side = "l" if "×" in text else "r"
+    stacked = r"\\".join(map(_escape, lines))
+    return rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}"
 
 
 def _escape(text: str) -> str:

@@ -34,9 +34,9 @@ def analyze_loans(export: pd.DataFrame, options: Options, exhibits: Exhibits) ->
     sections.append(methods_section(results.studies, options.seed))
     tables = _tables(results)
     public = [*PUBLIC, *tables.keys() & {"hypotheses"}]
-    glossary = merged(results.tidied.glossary, GLOSSARY)
+    glossary = merged(results.glossary, GLOSSARY)
     messages = _messages(results, options)
-    return Findings(tables, public, glossary, sections, messages, results.tidied.pools)
+    return Findings(tables, public, glossary, sections, messages, results.pools)
 
 
 def _tables(results: LoanResults) -> dict[str, pd.DataFrame]:
@@ -111,6 +111,6 @@ def _participants_section(results: LoanResults, options: Options, exhibits: Exhi
         f"{_head_count(results)} {_review_status(results, options)}",
         *map(Note, _apart(results)),
         flow_chart("flow", results.screening, analyzed, exhibits),
-        batches_table(results.tidied.batches),
+        batches_table(results.batches),
     ]
     return Section("Who took part in the loan study", blocks)

@@ -63,26 +63,13 @@ class StudyResults:
         return self.coefficients[self.coefficients["model"] == factorial.MODEL]
 
 
-@dataclass(frozen=True)
-class LoanResults:
-    tidied: Tidied[LoanPool]
+@dataclass(frozen=True, kw_only=True)
+class LoanResults(Tidied[LoanPool]):
     studies: list[StudyResults]
 
     @property
-    def screening(self) -> pd.DataFrame:
-        return self.tidied.screening
-
-    @property
-    def participants(self) -> pd.DataFrame:
-        return self.tidied.participants
-
-    @property
     def rounds(self) -> pd.DataFrame:
-        return self.tidied.trials
-
-    @property
-    def review(self) -> pd.DataFrame:
-        return self.tidied.review
+        return self.trials
 
 
 def loan_results(export: pd.DataFrame, options: Options | None = None) -> LoanResults:
@@ -96,7 +83,7 @@ def loan_results(export: pd.DataFrame, options: Options | None = None) -> LoanRe
         _study_results(study, tidied.participants.loc[study.members], options.seed, bounds)
         for study in tidied.pools
     ]
-    return LoanResults(tidied, studies)
+    return LoanResults(**vars(tidied), studies=studies)
 
 
 def scales_of(study: LoanPool) -> list[Scale]:

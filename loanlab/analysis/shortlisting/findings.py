@@ -21,25 +21,16 @@ from loanlab.shortlisting.tasks import GENDERS
 PUBLIC = ("participants", "ratings", "anova", "repeated_anova", "slopes")
 
 
-@dataclass(frozen=True)
-class ShortlistingResults:
-    tidied: Tidied[Pool]
+@dataclass(frozen=True, kw_only=True)
+class ShortlistingResults(Tidied[Pool]):
     studies: dict[str, RatingEstimates]
     slopes_without_flagged: dict[str, pd.DataFrame]
     scales: dict[str, pd.DataFrame]
     """The researcher's own."""
 
     @property
-    def screening(self) -> pd.DataFrame:
-        return self.tidied.screening
-
-    @property
-    def participants(self) -> pd.DataFrame:
-        return self.tidied.participants
-
-    @property
     def ratings(self) -> pd.DataFrame:
-        return self.tidied.trials
+        return self.trials
 
 
 def shortlisting_results(
@@ -56,14 +47,16 @@ def shortlisting_results(
             studies[pool.name] = estimate(ratings, options.bands)
             without_flagged[pool.name] = slopes_table(ratings[~flagged])
             scales[pool.name] = describe_scales(people, pool.design.scales)
-    return ShortlistingResults(tidied, studies, without_flagged, scales)
+    return ShortlistingResults(
+        **vars(tidied), studies=studies, slopes_without_flagged=without_flagged, scales=scales
+    )
 
 
 def analyze_shortlisting(export: pd.DataFrame, options: Options, exhibits: Exhibits) -> Findings:
     results = shortlisting_results(export, options)
-    tidied, studies = results.tidied, results.studies
-    pools = [pool for pool in tidied.pools if pool.name in studies]
-    sizes = {pool.name: len(_analyzed(tidied, pool)) for pool in pools}
+    studies = results.studies
+    pools = [pool for pool in results.pools if pool.name in studies]
+    sizes = {pool.name: len(_analyzed(results, pool)) for pool in pools}
     count = (
         f"Of {results.screening['reached'].astype(bool).sum():,} who arrived for the shortlisting "
         f"experiment, {sum(sizes.values()):,} are analyzed."
@@ -72,13 +65,13 @@ def analyze_shortlisting(export: pd.DataFrame, options: Options, exhibits: Exhib
     apart = f"These are analyzed apart, as pilots or for their tasks or scales: {names}."
     notes = [apart] if len(studies) > 1 else []
 
-    warnings = {at.name: [*signs_warning(_analyzed(tidied, at)), *at.cautions] for at in pools}
+    warnings = {at.name: [*signs_warning(_analyzed(results, at)), *at.cautions] for at in pools}
     found = [
         Section(name, [*report.summary(studies[name]), *map(Note, own)])
         for name, own in warnings.items()
     ]
     flow = flow_chart("shortlisting_flow", results.screening, sizes, exhibits)
-    who: list[Block] = [count, *map(Note, notes), flow, batches_table(tidied.batches)]
+    who: list[Block] = [count, *map(Note, notes), flow, batches_table(results.batches)]
     sections = [
         Section("What the shortlisting experiment found", found or ["Nobody is analyzed."]),
         Section("Who took part in shortlisting", who),
@@ -90,9 +83,9 @@ def analyze_shortlisting(export: pd.DataFrame, options: Options, exhibits: Exhib
         remarks = [*warnings[pool.name], *studies[pool.name].cautions]
         cautions += [f"{pool.name}: {remark}" for remark in remarks]
     sections.append(report.methods_section(studies.values()))
-    glossary = merged(tidied.glossary, GLOSSARY)
+    glossary = merged(results.glossary, GLOSSARY)
     messages = [count, *notes, *cautions]
-    return Findings(_tables(results), PUBLIC, glossary, sections, messages, tidied.pools)
+    return Findings(_tables(results), PUBLIC, glossary, sections, messages, results.pools)
 
 
 def _analyzed(tidied: Tidied[Pool], pool: Pool) -> pd.DataFrame:
@@ -112,7 +105,7 @@ def _tables(results: ShortlistingResults) -> dict[str, pd.DataFrame]:
 
 
 def _study_section(pool: Pool, results: ShortlistingResults, exhibits: Exhibits) -> Section:
-    name, found, people = pool.name, results.studies[pool.name], _analyzed(results.tidied, pool)
+    name, found, people = pool.name, results.studies[pool.name], _analyzed(results, pool)
     parts = report.parts(name, found, exhibits)
     if pool.design.scales:
         table = scales_table(results.scales[name], pool.design.scales, name)
