@@ -81,6 +81,12 @@ SURVEY = by_name(
     Column("fairness_comment", str, "Why the AI seemed fair or unfair.", private=True),
     Column("comment_keys", int, "Keys pressed in the comment box. Empty without JavaScript."),
     Column("comment_pastes", int, "Pastes into the comment box. Empty without JavaScript."),
+    Column(
+        "sensitive_consent",
+        bool,
+        "1 agreed to questions on race or politics. Empty where no separate yes is asked.",
+        private=True,
+    ),
     *SURVEY_ANSWERS.values(),
 )
 
