@@ -10,6 +10,7 @@ from babel import Locale
 from babel.messages.catalog import Catalog, Message
 from babel.messages.pofile import PoFileError, read_po
 
+from loanlab.core.design import Design
 from loanlab.core.errors import ConfigError
 from loanlab.core.study import Study
 
@@ -24,6 +25,11 @@ _BLANK = re.compile(r"\{\{\s*([\w.]+)[^{}]*\}\}|\{(\w+)\}")  # a template's, or 
 def locale_of(config: Mapping[str, Any]) -> Locale:
     """The language as the country writes it, like the amounts of money."""
     return Locale.parse(Study.from_config(config).local_money.locale)
+
+
+def before_assignment(design: Design) -> dict[str, Any]:
+    """The config as contexts see it for someone who has no level of any factor yet."""
+    return {**design.config, **{factor.key: VARIES for factor in design.factors}}
 
 
 def holds(context: str, config: Mapping[str, Any]) -> bool:

@@ -14,8 +14,10 @@ INSTRUCTIONS = (
 )
 
 _IN_TAG = r"(?:\{\{.*?\}\}|[^>{]|\{(?!\{))*+"  # an instruction in a tag may hold a ">"
+# The block `width` holds a class's name, which is no word.
 _BOUNDARY = re.compile(
-    rf"""\{{\#.*?\#\}} | <!--.*?--> | <(script|style)\b.*?</\1>
+    rf"""\{{\{{\s*block\s+width\s*\}}\}}\s*\w*
+    | \{{\#.*?\#\}} | <!--.*?--> | <(script|style)\b.*?</\1>
     | (?P<tag><(?!/?(?:{INLINE_TAGS})[\s/>])[/!a-zA-Z]{_IN_TAG}>)
     | \{{\{{\s*(?:{INSTRUCTIONS})\b.*?\}}\}} | \{{%.*?%\}}""",
     re.DOTALL | re.VERBOSE,

@@ -1,6 +1,7 @@
 """Who is said to decide. The chances are the same, so only the words change.
 
-Each language's catalogue has them, in entries with a context such as `decider=human`.
+Each language's catalogue has them, from `locale/en.po` on, in entries with a context such as
+`decider=human`. A new sentence that names the AI needs its entries there.
 """
 
 from typing import Any, Literal
