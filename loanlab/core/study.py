@@ -9,6 +9,7 @@ from babel import Locale, UnknownLocaleError, localedata
 from babel.numbers import is_currency
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from loanlab.core import gdpr
 from loanlab.core.config import Keys
 from loanlab.core.money import Money
 
@@ -76,6 +77,16 @@ class Study(Keys):
     """Where participants send questions."""
     protocol: str = "[your protocol number]"
     """The number of the ethics approval."""
+    data_controller: str = ""
+    """Who is responsible for the data, with an address. The GDPR needs this and the next three."""
+    data_protection_contact: str = ""
+    """How to reach the data protection officer."""
+    legal_basis: str = ""
+    """Why you may use the data, such as `your consent (Art. 6(1)(a) GDPR)`."""
+    data_retention: str = ""
+    """How long the data are kept, such as `10 years after publication`."""
+    demographics: str = "all"
+    """What the loan survey asks about people: `all`, `none`, or names such as `gender, age`."""
     expected_minutes: int = Field(default=27, ge=1, le=600)
     """How long the consent page says that the study takes."""
     participation_fee: float = Field(default=2.0, ge=0, le=1_000_000)
@@ -85,7 +96,7 @@ class Study(Keys):
     language: Annotated[str, AfterValidator(_is_a_language)] = "en"
     """The language of the participants' pages, such as `de`."""
     country: Annotated[str, AfterValidator(_is_a_country)] = "US"
-    """Where participants live, such as `GB`. It sets the platform's filter."""
+    """Where participants live, such as `GB`. Consent, survey and platform follow it."""
     platform: Literal["link", "prolific", "mturk"] = "link"
     """Where participants come from: `link`, `prolific` or `mturk`."""
     seed: str = ""
@@ -94,6 +105,8 @@ class Study(Keys):
     """On Prolific and MTurk, a person can take one session of a family. Empty: the experiment."""
     pilot: bool = False
     """A pilot is paid like any session, but never pooled with the main run."""
+    target: int = Field(default=0, ge=0, le=20_000)
+    """How many usable people are wanted, by the analysis's exclusions. 0: no target."""
     recaptcha_threshold: float = Field(default=0.5, ge=0, le=1)
     """A reCAPTCHA score below this is flagged as `failed`."""
     prolific_project: Annotated[str, AfterValidator(_is_a_prolific_id)] = ""
@@ -144,9 +157,15 @@ class Study(Keys):
         return Money(self.currency, _locale(self.language, self.country))
 
     @property
+    def follows_gdpr(self) -> bool:
+        """A European institution is bound by it in any country, and says so with `legal_basis`."""
+        return self.country in gdpr.COUNTRIES or bool(self.legal_basis.strip())
+
+    @property
     def placeholders(self) -> list[str]:
         """The consent page's details that are empty or still in square brackets."""
-        details = self.model_dump(include={"institution", "contact", "protocol"})
+        notice = gdpr.NOTICE_KEYS if self.follows_gdpr else ()
+        details = self.model_dump(include={"institution", "contact", "protocol", *notice})
         return [key for key, text in details.items() if re.fullmatch(r"(\[.*\])?", text.strip())]
 
     def base_pay_cents(self, ending: Ending | None) -> int:

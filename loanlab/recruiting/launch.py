@@ -2,6 +2,7 @@
 
 from loanlab.core.config import Config
 from loanlab.core.errors import ConfigError
+from loanlab.core.gdpr import NOTICE_KEYS
 from loanlab.core.study import Ending, Study
 from loanlab.recruiting import prolific, recaptcha, terms
 
@@ -10,7 +11,9 @@ def launch_problems(config: Config, in_memory: bool = False) -> list[str]:
     """Each is an instruction. A session for a paid platform is refused while there is one."""
     study = Study.from_config(config)
     problems = [
-        f"Set {key}: the consent page would show {getattr(study, key)!r}."
+        f"Set {key}: under the GDPR, the consent page must say {NOTICE_KEYS[key]}."
+        if key in NOTICE_KEYS
+        else f"Set {key}: the consent page would show {getattr(study, key)!r}."
         for key in study.placeholders
     ]
     if not {"consent", "debrief"} <= set(config["app_sequence"]) and study.platform != "link":
