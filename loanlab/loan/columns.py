@@ -36,6 +36,8 @@ TUTORIAL = by_name(
     Column("quiz_denial", str, "Last quiz answer: what a denial does to the balance."),
     Column("quiz_required", str, "Last quiz answer: how many rounds are required."),
     Column("quiz_cost", str, "Last quiz answer: what improving, or else applying, costs."),
+    Column("quiz_belief", str, "Last quiz answer: what wins the prize. Only with paid beliefs."),
+    Column("quiz_appeal", str, "Last quiz answer: what an appeal costs. Only with appeals."),
     Column("quiz_overview", str, "Last quiz answer: a count from an overview chart."),
     Column("quiz_closeup", str, "Last quiz answer: a share from a close-up chart."),
     Column("quiz_attempts", int, "Attempts at the quiz."),
