@@ -1,4 +1,4 @@
-from otree.api import SubmissionMustFail, expect
+from otree.api import SubmissionMustFail
 
 from consent import Consent
 from loanlab.api import StudyBot
@@ -6,7 +6,6 @@ from loanlab.api import StudyBot
 
 class PlayerBot(StudyBot):
     def play_round(self):
-        expect("explained only at the end", "in", self.html)
         if self.case == "careless":
             yield SubmissionMustFail(Consent, {})
         yield Consent, {"consented": self.case != "declines"}

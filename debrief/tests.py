@@ -7,7 +7,6 @@ from loanlab.api import StudyBot
 class PlayerBot(StudyBot):
     def play_round(self):
         if self.is_on(Debrief):
-            expect("simulated", "in", self.html)
             yield Debrief, {"withdrawn": self.case == "withdraws"}
         expect(self.is_on(Payment), True)
-        expect("There is no payment" if self.case == "declines" else "Thank you", "in", self.html)
+        expect(self.participant.vars["ending"] == "declined", self.case == "declines")

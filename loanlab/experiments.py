@@ -10,6 +10,7 @@ from loanlab.core.errors import ConfigError
 from loanlab.core.experiment import Experiment
 from loanlab.core.hypotheses import read_hypotheses
 from loanlab.core.study import Study
+from loanlab.loan import demographics
 from loanlab.loan.experiment import LOAN
 from loanlab.shortlisting.experiment import SHORTLISTING_EXPERIMENT
 
@@ -39,7 +40,7 @@ def check_config(config: Config) -> None:
     """Raise ConfigError, naming the key, unless people can take every cell of the config."""
     factors = Declarations.from_config(config).factors
     check_spelling(config.get("name", "the config"), [*config, *factors])
-    Study.from_config(config)
+    demographics.asked_in(Study.from_config(config))
     apps = config["app_sequence"]
     if "consent" in apps and "debrief" not in apps:
         raise ConfigError("app_sequence needs debrief, the last page of those who do not consent")

@@ -32,6 +32,11 @@ class Group(BaseGroup):
 
 
 class Player(BasePlayer):
+    sensitive_consent = field(
+        surveying.COLUMNS["sensitive_consent"],
+        label="Do you agree to these questions, and to our using your answers?",
+        choices=[(True, "Yes, ask me these questions"), (False, "No, skip these questions")],
+    )
     comment_verdict = field(surveying.COLUMNS["comment_verdict"])
     fairness_comment = text_field(surveying.COLUMNS["fairness_comment"])
     comment_keys = field(surveying.COLUMNS["comment_keys"], blank=True, max=C.MOST_KEYS)
@@ -45,12 +50,12 @@ def fairness_comment_error_message(player: Player, comment: str) -> str | None:
     return text_problem(comment, C.COMMENT_LIMIT)
 
 
-class AboutYou(StudyPage):
-    form_fields = [question.name for question in survey.DEMOGRAPHICS]
+class Permission(surveying.PermissionPage):
+    form_fields = ["sensitive_consent"]
 
-    @staticmethod
-    def get_form_fields(player: Player) -> list[str]:
-        return surveying.to_ask(player, AboutYou.form_fields)
+
+class AboutYou(surveying.DemographicsPage):
+    form_fields = [question.name for question in survey.DEMOGRAPHICS]
 
 
 class Attitudes(StudyPage):
@@ -85,4 +90,4 @@ class Comment(StudyPage):
         surveying.finish(player)
 
 
-page_sequence = [AboutYou, Attitudes, Fairness, Scales, Comment]
+page_sequence = [Permission, AboutYou, Attitudes, Fairness, Scales, Comment]

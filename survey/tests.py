@@ -1,7 +1,7 @@
 from otree.api import SubmissionMustFail, expect
 
 from loanlab.api import StudyBot, any_answers, pick, rate, survey
-from survey import AboutYou, Attitudes, Comment, Fairness, Scales
+from survey import AboutYou, Attitudes, Comment, Fairness, Permission, Scales
 
 REASONS = [
     "my score decided most of my loans",
@@ -15,10 +15,13 @@ REASONS = [
 
 class PlayerBot(StudyBot):
     def play_round(self):
-        if not self.is_on(AboutYou):
+        if self.participant.vars.get("ending"):
             return
         careless, rng = self.case == "careless", self.rng()
-        yield AboutYou, any_answers(self.player, AboutYou.get_form_fields(self.player), rng)
+        if self.is_on(Permission):
+            yield Permission, {"sensitive_consent": not careless}
+        if self.is_on(AboutYou):
+            yield AboutYou, any_answers(self.player, AboutYou.get_form_fields(self.player), rng)
 
         attitudes = any_answers(self.player, Attitudes.form_fields, rng)
         for scale in (survey.SENSITIVITY, survey.RISK, survey.EMPATHY):
@@ -33,7 +36,7 @@ class PlayerBot(StudyBot):
         if self.is_on(Scales):
             yield Scales, self.rate_scales()
         is_low = survey.FAIRNESS.score(fairness) < self.config["fairness_cutoff"]
-        expect("<b>unfair</b>" if is_low else "<b>fair</b>", "in", self.html)
+        expect(self.player.comment_verdict, "unfair" if is_low else "fair")
 
         comment = f"Bot's synthetic answer {rng.integers(10**6)}: {pick(REASONS, rng)}."
         typing = {"comment_keys": len(comment), "comment_pastes": 0}

@@ -4,14 +4,19 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
 
+from otree.models import Participant
 from otree.templating import ibis_loader
+from starlette.datastructures import FormData
 
 from loanlab.core.columns import CONSENT
 from loanlab.core.study import Ending, Study
-from loanlab.web.ending import end_study
+from loanlab.web.ending import end_study, ending_of
 from loanlab.web.facts import study_facts
+from loanlab.web.fields import yes_or_no
 from loanlab.web.page import StudyPage
+from loanlab.web.privacy import privacy_facts
 from loanlab.web.screening import checks_in_use, screen, start_signs
+from loanlab.web.withdrawal import withdraw_on_request
 
 COLUMNS = CONSENT
 
@@ -25,11 +30,20 @@ class ScreeningPage(StudyPage):
             response.background = screen(self.player, self._form_data, self.request)
         return response
 
+    @staticmethod
+    def accept_late(participant: Participant, form: FormData) -> bool:
+        """Declining in one tab, after agreeing in another, is a withdrawal."""
+        declines = yes_or_no(form.get("consented")) is False
+        if declines and ending_of(participant) != Ending.DECLINED:
+            withdraw_on_request(participant)
+        return declines
+
 
 def show_text(player: Any) -> dict[str, Any]:
     """The page's variables. The hash of the text is stored as it is shown."""
     checks = checks_in_use(player.session)
-    text = ibis_loader.load("consent/text.html").render(study_facts(player.participant) | checks)
+    facts = study_facts(player.participant) | privacy_facts(player.session.config)
+    text = ibis_loader.load("consent/text.html").render(facts | checks)
     player.text_sha256 = sha256(text.encode()).hexdigest()
     is_draft = bool(Study.from_config(player.session.config).placeholders)
     return checks | {"text": text, "is_draft": is_draft}

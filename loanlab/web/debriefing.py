@@ -11,7 +11,7 @@ from loanlab.core.study import Ending, Study
 from loanlab.recruiting.prolific import exit_for
 from loanlab.web.ending import completion_code_of, ending_of, is_paid
 from loanlab.web.facts import study_facts
-from loanlab.web.fields import is_yes
+from loanlab.web.fields import yes_or_no
 from loanlab.web.page import StudyPage
 from loanlab.web.payment import way_out
 from loanlab.web.withdrawal import MARK, withdraw
@@ -34,7 +34,7 @@ class WithdrawalPage(StudyPage):
     @staticmethod
     def accept_late(participant: Participant, form: FormData) -> bool:
         """A withdrawal always counts, even after "Yes, use my data" in another tab."""
-        withdraws = _is_debriefed(participant) and is_yes(form.get(MARK))
+        withdraws = _is_debriefed(participant) and yes_or_no(form.get(MARK)) is True
         if withdraws:
             withdraw(participant)
         return withdraws

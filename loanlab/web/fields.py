@@ -43,12 +43,12 @@ def add_fields(player_class: type, columns: Columns) -> None:
             setattr(player_class, name, field(column))
 
 
-def is_yes(answer: object) -> bool:
-    """Whether a form would store this answer as True."""
+def yes_or_no(answer: object) -> bool | None:
+    """What a form would store for this answer. None if it would refuse it."""
     try:
         return _read_boolean(answer)
     except ValidationError:
-        return False
+        return None
 
 
 def text_problem(text: str, limit: int) -> str | None:

@@ -61,6 +61,29 @@ def test_a_withdrawal_counts_whichever_tab_sends_it_and_the_last_page_says_so(se
     assert row["participant.payoff"] == before["participant.payoff"]
 
 
+@pytest.mark.parametrize("reached", ["Round", "Debrief"])
+def test_declining_after_agreeing_is_a_withdrawal_that_keeps_any_pay(server, reached):
+    session = server.create_session("study1", 1, max_rounds=1)
+    visitor = Visitor(session.link)
+    consent = visitor.url
+    open_page, before = visitor.go_to(reached).url, session.row(visitor)
+    assert "withdrawn" in visitor.post(consent, consented="False").html
+    visitor.post(open_page, action="apply", withdrawn="False")
+    row = session.row(visitor)
+    assert (row[WITHDRAWN], row["tutorial.1.player.nickname"]) == ("1", "")
+    assert row["loan_game.1.player.action"] == ""
+    assert row["participant.payoff"] == before["participant.payoff"]
+
+
+def test_declining_twice_stays_a_refusal(server):
+    session = server.create_session("study1", 1)
+    visitor = Visitor(session.link)
+    consent = visitor.url
+    visitor.submit(consented="False").post(consent, consented="False")
+    row = session.row(visitor)
+    assert (row["consent.1.player.consented"], row[WITHDRAWN]) == ("0", "")
+
+
 @pytest.mark.parametrize("index", ["1", "999", "x", "9" * 5000])
 def test_a_wrong_address_withdraws_nobody_in_mid_study(server, index):
     session = server.create_session("study1", 1)
