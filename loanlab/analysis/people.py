@@ -9,7 +9,7 @@ import pandas as pd
 from loanlab.analysis.exclusions import Reached
 from loanlab.analysis.exports import CODE, cells, designs, row_error
 from loanlab.analysis.headers import CONFIG, declared, participant_fields, player_headers
-from loanlab.analysis.pools import BATCHES
+from loanlab.analysis.pools import BATCHES, setting_of
 from loanlab.core import columns, signs
 from loanlab.core.columns import Column, Columns, by_name, merged, player_column
 from loanlab.core.design import SCALES_APP, Design
@@ -28,6 +28,8 @@ _RENAMED = {
     "session_config": "session.config.name",
     "platform": "session.config.platform",
 }
+# Pooled sessions may differ in these. `bonus` is in `currency`.
+_PLACE = ("currency", "language", "country")
 _PEOPLE = by_name(
     columns.OTREE_PARTICIPANT["code"],
     Column("study", str, "People with the same rules or tasks, who are analyzed together."),
@@ -40,6 +42,7 @@ _PEOPLE = by_name(
     *(Column(f"flag_{name}", bool, f"{label}.") for name, label in signs.SIGNS.items()),
     *(replace(found, name=name) for name, at in _RENAMED.items() if (found := declared(at))),
     replace(CONFIG["platform"], values=columns.one_of("link", "prolific", "mturk")),
+    *(CONFIG[key] for key in _PLACE),
     *BATCHES.values(),
 )
 
@@ -55,6 +58,7 @@ def people_table(
     table |= {name: screening[name] for name in ("included", "exclusion", "left_at")}
     table["finished"] = screening["reached"] == Reached.FINISH
     table |= {name: cells(export, header) for name, header in _RENAMED.items()}
+    table |= {key: setting_of(export, key) for key in _PLACE}
     table |= {name: cells(export, f"participant.{name}") for name in participant_fields(experiment)}
     for header, column in player_headers(experiment).items():
         if not header.startswith(f"{experiment.app}."):

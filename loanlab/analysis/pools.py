@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,8 @@ from loanlab.analysis.exports import arrival_times, cells, in_order_of_arrival, 
 from loanlab.analysis.headers import declared
 from loanlab.core.columns import Column, by_name, player_column
 from loanlab.core.design import Design
-from loanlab.core.study import Study
+from loanlab.experiments import KEY_DEFAULTS
+from loanlab.reporting import counted
 
 PILOT = "session.config.pilot"
 BATCHES = by_name(
@@ -47,19 +49,28 @@ def study_column(pools: Sequence[Pool]) -> "pd.Series[Any]":
     return pd.Series({row: pool.name for pool in pools for row in pool.members}, dtype=object)
 
 
+def setting_of(rows: pd.DataFrame, key: str) -> "pd.Series[Any]":
+    """A key of each row's session config. One that an older export lacks takes its default."""
+    default = KEY_DEFAULTS.get(key, "")
+    return cells(rows, f"session.config.{key}").astype(object).fillna(default)
+
+
 def differences(rows: pd.DataFrame, keys: Collection[str] = ()) -> list[str]:
     """A sentence for each way in which pooled people were not treated alike."""
     cautions = []
-    for header, column in rows.filter(like="session.config.").items():
+    for header in rows.filter(like="session.config."):
         key = str(header).removeprefix("session.config.")
         if declared(str(header)) and key not in (*_WORTH_A_CAUTION, *keys):
             continue
-        default = Study.defaults().get(key, "not set")
-        if len(values := sorted({str(at) for at in column.astype(object).fillna(default)})) > 1:
-            cautions.append(f"The pooled sessions differ in {key}: {', '.join(values)}.")
-    for header, what in _WORDINGS.items():
+        sizes = setting_of(rows, key).map(str).replace("", "not set").value_counts().sort_index()
+        if len(sizes) > 1:
+            values = ", ".join(f"{value} ({counted(size)})" for value, size in sizes.items())
+            cautions.append(f"The pooled sessions differ in {key}: {values}.")
+    # Another language is another wording, which has just been said.
+    places = rows.groupby([setting_of(rows, key) for key in ("language", "country", "currency")])
+    for (header, what), (_, same) in product(_WORDINGS.items(), places):
         # Someone who was under way during an edit has both hashes.
-        seen = cells(rows, header).dropna().astype(str).str.split("+").explode()
+        seen = cells(same, header).dropna().astype(str).str.split("+").explode()
         sizes = seen[seen != "unrecorded"].value_counts()
         if len(sizes) > 1:
             cautions.append(

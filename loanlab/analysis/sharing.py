@@ -20,7 +20,7 @@ _PERSONAL = {question.name for question in DEMOGRAPHICS}
 # Text that loanlab writes. Any other text is public only if it comes from a closed list.
 _OUR_TEXT = {
     "study", "exclusion", "outcome", "model", "term", "rule", "value", "hypothesis", "verdict",
-    "cell", "claim", "covariates", "question", "answer",
+    "cell", "claim", "covariates", "question", "answer", "currency", "language", "country",
 }  # fmt: skip
 
 

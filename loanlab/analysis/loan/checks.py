@@ -1,45 +1,33 @@
 """Check exported play against the rules that the export itself records for each person's cell."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import rel_entr
 
 from loanlab.analysis.exports import cells, designs, has_app, row_error
-from loanlab.analysis.headers import player_headers
+from loanlab.analysis.loan.players import (
+    GROUP,
+    Breach,
+    Players,
+    Round,
+    as_index,
+    by_cell,
+    cell_headers,
+)
+from loanlab.analysis.loan.switch_checks import MECHANIC_CHECKS, market_breaches
 from loanlab.core.columns import player_column
 from loanlab.core.design import Design
 from loanlab.core.study import Ending
 from loanlab.loan.crowd import COUNT_NAMES, band_members, cell_chances, crowd_size, is_shown
 from loanlab.loan.experiment import LOAN
-from loanlab.loan.procedure import standing_of
-from loanlab.loan.rules import LEVELS, TOP_LEVEL, Action, Rules, Scheme, can_improve
+from loanlab.loan.rules import LEVELS, Scheme, can_improve
 from loanlab.loan.survey import ATTENTION_CHECK
 
-# Which rows break a rule, the column that shows it, and what should be there.
-Breach = tuple[Any, str, str]
-_CHARTED = ("crowd_size", *COUNT_NAMES)
 # A chart count is refused if chance would put it that far out less often than this.
 _BEYOND_CHANCE = 1e-15
-_GROUP = "participant.applicant_group"
-_GAME_HEADERS = [header for header in player_headers(LOAN) if header.startswith(LOAN.app)]
-
-
-class Players(NamedTuple):
-    """People of one cell and one group, who all played the same game."""
-
-    columns: dict[str, Any]
-    """The export's columns about the game, by header, as arrays."""
-    finished: Any
-    rules: Rules
-    treatment: str
-    scheme: Scheme
-    group: str
-
-    def numbers(self, header: str) -> Any:
-        return self.columns.get(header, np.full(len(self.finished), np.nan))
 
 
 def check_play(export: pd.DataFrame) -> None:
@@ -48,13 +36,13 @@ def check_play(export: pd.DataFrame) -> None:
         began = _finished(rows) | cells(rows, player_column(LOAN.app, "action")).notna()
         rows = rows[began | rows["participant.treatment"].notna()]
         _refuse(rows, _person_breaches(rows, design))
-        for places, players in _by_cell(rows, design):
-            _refuse(rows, _round_breaches(players), places)
+        for players in by_cell(rows, design):
+            _refuse(rows, _game_breaches(players), players.places)
 
 
 def _refuse(rows: pd.DataFrame, breaches: Iterator[Breach], places: Any = slice(None)) -> None:
     for broken, header, expected in breaches:
-        if np.any(broken):
+        if broken.any():
             row = rows.iloc[places].iloc[int(np.argmax(broken))]
             found = row.get(header)
             raise row_error(
@@ -66,20 +54,12 @@ def _finished(rows: pd.DataFrame) -> "pd.Series[bool]":
     return rows["participant.ending"] == Ending.FINISHED
 
 
-def _cell_headers(design: Design) -> dict[str, str]:
-    """Where a person's level is. The paper's two factors are stored even if they are pinned."""
-    pinned = {
-        key: f"participant.{LOAN.stored_as.get(key, key)}" for key in ("treatment", "improvement")
-    }
-    return pinned | {factor.key: factor.header for factor in design.factors}
-
-
 def _person_breaches(rows: pd.DataFrame, design: Design) -> Iterator[Breach]:
     possible = {
         header: list(dict.fromkeys(config[key] for config in design.cell_configs))
-        for key, header in _cell_headers(design).items()
+        for key, header in cell_headers(design).items()
     }
-    for header, values in (possible | {_GROUP: list(design.groups)}).items():
+    for header, values in (possible | {GROUP: list(design.groups)}).items():
         allowed = ", ".join(map(str, values))
         yield ~cells(rows, header).isin(values), header, f"this session has only {allowed}"
     header = player_column("survey", ATTENTION_CHECK.name)
@@ -87,102 +67,96 @@ def _person_breaches(rows: pd.DataFrame, design: Design) -> Iterator[Breach]:
     yield surveyed & cells(rows, header).isna(), header, "this person finished the survey"
 
 
-def _by_cell(rows: pd.DataFrame, design: Design) -> Iterator[tuple[Any, Players]]:
-    """Each cell and group, with the places of its people among the rows."""
-    if rows.empty:
-        return
-    columns = {
-        str(header): values.to_numpy(object, na_value="")
-        if str(header).endswith(".action")
-        else values.to_numpy(float, na_value=np.nan)
-        for header, values in rows.filter(["participant.start_level", *_GAME_HEADERS]).items()
-    }
-    headers, finished = _cell_headers(design), _finished(rows).to_numpy()
-    for at, places in rows.groupby([_GROUP, *headers.values()]).indices.items():
-        group, *levels = pd.Series(at, dtype=object).tolist()
-        config = design.config_of(dict(zip(headers, levels, strict=True)))
-        own = {header: values[places] for header, values in columns.items()}
-        rules, scheme = Rules.from_config(config), Scheme(config["improvement"])
-        yield places, Players(own, finished[places], rules, config["treatment"], scheme, group)
+def _game_breaches(players: Players) -> Iterator[Breach]:
+    """In order: each check may count on those before it."""
+    rounds = [Round(players, number + 1) for number in range(LOAN.rounds)]
+    yield from market_breaches(players)
+    yield from _round_breaches(players, rounds)
+    for check in MECHANIC_CHECKS:
+        yield from check(players, rounds)
+    yield from _chart_breaches(players, rounds)
 
 
-def _round_breaches(players: Players) -> Iterator[Breach]:
-    rules, scheme = players.rules, players.scheme
-    transition = rules.transition(standing_of(players.treatment, players.group), scheme)
-    last_level = players.numbers("participant.start_level")
+def _round_breaches(players: Players, rounds: list[Round]) -> Iterator[Breach]:
+    rules, appeals = players.condition.rules, players.condition.switches.appeals
+    scheme, bank = Scheme(players.condition.procedure.improvement), players.bank
+    moves = np.array([transition.moves > 0 for transition in players.transitions])
+    results = np.array([transition.chances > 0 for transition in players.transitions])
+    coins = np.array([transition.coins for transition in players.transitions])
+    last_level = players["participant.start_level"]
     yield (
         ~((rules.start_level_min <= last_level) & (last_level <= rules.start_level_max)),
         "participant.start_level",
         f"this session has only {rules.start_level_min} to {rules.start_level_max}",
     )
-    playing = np.ones(len(last_level), dtype=bool)
-    last_balance = np.full(len(last_level), float(rules.start_coins))
-    for number in range(1, LOAN.rounds + 1):
-        names = ("level_before", "level", "approved", "balance")
-        at = {name: player_column(LOAN.app, name, number) for name in ("action", *names)}
-        before, level, approved, balance = (players.numbers(at[name]) for name in names)
-        action = players.columns.get(at["action"], np.full(len(playing), ""))
-        chose, improving = action != "", action == Action.IMPROVE
-        applied = chose & (action != Action.STOP)
-        playing = playing & (number <= rules.max_rounds)
-        offered = can_improve(number, last_level, scheme)
-
-        yield chose & ~playing, at["action"], "the game was over, or a round is missing"
-        yield players.finished & playing & ~chose, at["action"], "this person finished the game"
-        yield chose & ~applied & (number == 1), at["action"], "round 1 is a required application"
-        yield improving & ~offered, at["action"], "improving was not on offer"
-        yield chose & (before != last_level), at["level_before"], "that was not their level"
-
-        tried, start, end, won = map(_indices, (improving, last_level, level, approved))
-        can_move = np.where(applied, transition.moves[tried, start, end] > 0, end == start)
+    playing = np.ones(len(bank), dtype=bool)
+    last_balance = np.full(len(bank), float(rules.start_coins))
+    for now in rounds:
+        at, applied, chose = now.header, now.applied, now["action"] != ""
+        playing = playing & (now.number <= rules.max_rounds)
+        offered = can_improve(now.number, last_level, scheme)
+        yield chose & ~playing, at("action"), "the game was over, or a round is missing"
+        yield players.finished & playing & ~chose, at("action"), "this person finished the game"
         yield (
-            chose & ~(can_move & (level == end)),
-            at["level"],
+            chose & ~applied & (now.number == 1),
+            at("action"),
+            "round 1 is a required application",
+        )
+        yield now.improving & ~offered, at("action"), "improving was not on offer"
+        had_other_level = now["level_before"] != last_level
+        yield chose & had_other_level, at("level_before"), "that was not their level"
+
+        tried, start = now.improving * 1, as_index(last_level)
+        end, won = now.index("level"), now.index("approved")
+        can_move = np.where(applied, moves[bank, tried, start, end], end == start)
+        yield (
+            chose & ~(can_move & (now["level"] == end)),
+            at("level"),
             "a level changes only as this session's rules allow",
         )
         yield (
-            applied == np.isnan(approved),
-            at["approved"],
+            applied != now.has("approved"),
+            at("approved"),
             "only applications, and all, are decided",
         )
         yield (
-            applied & (transition.chances[tried, start, end, won] == 0),
-            at["approved"],
+            applied & ~results[bank, tried, start, end, won],
+            at("approved"),
             "that decision has no chance under this session's rules",
         )
+        from_appeal = np.nan_to_num(appeals.net_coins(rules, now["overturned"]))
+        balance = last_balance + applied * coins[bank, tried, won] + from_appeal
         yield (
-            chose & (balance != last_balance + applied * transition.coins[tried, won]),
-            at["balance"],
+            chose & (now["balance"] != balance),
+            at("balance"),
             "that does not follow from the last balance under this session's rules",
         )
-        yield from _chart_breaches(players, number, applied, end)
-        playing, last_level, last_balance = applied, level, balance
+        playing, last_level, last_balance = applied, now["level"], now["balance"]
 
 
-def _indices(values: Any) -> Any:
-    """To look up in the transition. What is empty or out of range is reported on its own."""
-    return np.nan_to_num(values).clip(0, TOP_LEVEL).astype(int)
-
-
-def _chart_breaches(players: Players, number: int, applied: Any, level: Any) -> Iterator[Breach]:
-    """The charts are the manipulation, so they must be those of the person's own treatment."""
-    rules, treatment = players.rules, players.treatment
-    at = {name: player_column(LOAN.app, name, number) for name in _CHARTED}
-    counts = {name: players.numbers(at[name]) for name in _CHARTED}
-    for name, count in counts.items():
-        unseen = ~(applied & is_shown(name, level))
-        yield unseen & ~np.isnan(count), at[name], "no chart showed that count"
-    size = counts["crowd_size"]
-    yield (
-        (size < rules.crowd_min) | (size > rules.crowd_max),
-        at["crowd_size"],
-        f"this session has {rules.crowd_min} to {rules.crowd_max} applicants",
-    )
-    yield abs(crowd_size(counts) - size) > 0, at["crowd_size"], "the charts add up to another total"
-    bands = band_members(rules.high_level)[:, None] @ cell_chances(rules, treatment)
-    expected = f"the {treatment} AI would not give that count under this session's rules"
-    for name, chance in zip(COUNT_NAMES, bands.reshape(LEVELS, -1)[level].T, strict=True):
-        yield _is_beyond_chance(counts[name], size, chance), at[name], expected
+def _chart_breaches(players: Players, rounds: list[Round]) -> Iterator[Breach]:
+    """The charts are the manipulation, so they must be those of the bank that the person met."""
+    condition, rules = players.condition, players.condition.rules
+    crowds = np.array([cell_chances(rules, shifts) for shifts in players.shifts])
+    bands = band_members(rules.high_level)[:, None] @ crowds[:, None]
+    chances = bands.reshape(len(crowds), LEVELS, len(COUNT_NAMES))
+    who = "their bank" if condition.lender.learns else f"the {condition.procedure.treatment} AI"
+    expected = f"{who} would not give that count under this session's rules"
+    for now in rounds:
+        level, size = now.index("level"), now["crowd_size"]
+        counts = {name: now[name] for name in COUNT_NAMES}
+        for name in ("crowd_size", *COUNT_NAMES):
+            unseen = ~(now.applied & is_shown(name, level))
+            yield unseen & now.has(name), now.header(name), "no chart showed that count"
+        yield (
+            (size < rules.crowd_min) | (size > rules.crowd_max),
+            now.header("crowd_size"),
+            f"this session has {rules.crowd_min} to {rules.crowd_max} applicants",
+        )
+        differs = abs(crowd_size(counts) - size) > 0
+        yield differs, now.header("crowd_size"), "the charts add up to another total"
+        for name, chance in zip(COUNT_NAMES, chances[players.bank, level].T, strict=True):
+            yield _is_beyond_chance(counts[name], size, chance), now.header(name), expected
 
 
 def _is_beyond_chance(count: Any, size: Any, chance: Any) -> Any:

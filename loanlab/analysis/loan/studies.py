@@ -15,7 +15,7 @@ from loanlab.loan.experiment import LOAN
 from loanlab.loan.rules import Rules, Scheme
 
 # Sessions that differ only in these are pooled, and the report says so.
-_NOT_RULES = ("max_quiz_attempts", "fairness_cutoff")
+_NOT_RULES = ("max_quiz_attempts", "fairness_cutoff", "markets")
 _IN_THE_PAPER = {
     ("color", Scheme.CONSTANT): ("study1", {}),
     ("color", Scheme.EASY_TO_HARD): ("study2_easy_to_hard", {}),

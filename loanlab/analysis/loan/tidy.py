@@ -33,6 +33,12 @@ _MEASURES = by_name(
     Column("standing", str, "How the AI treated the person's group.", one_of(*Standing)),
     Column("improvement", int, "Attempts to improve. Empty for someone who left in mid-game."),
     Column("retention", int, "Applications made. Empty for someone who left in mid-game."),
+    Column("appeals", int, "Denials that were appealed. 0 where none could be."),
+    Column("belief_error", float, "The mean distance of belief from 100 × true_chance."),
+    Column("optimism", float, "The mean of belief − 100 × true_chance."),
+    replace(
+        APPLICANT["market"], meaning="The learning bank that was met. No two sessions share one."
+    ),
     Column("fair_ai", int, "1 under the fair AI."),
     Column("advantaged", int, "1 for red or male under the unfair AI."),
     Column("disadvantaged", int, "1 for blue or female under the unfair AI."),
@@ -64,6 +70,7 @@ def tidy_loans(export: pd.DataFrame, options: Options) -> Tidied[LoanPool]:
 
     people = participants_table(export, screening, pools)
     people["batch"] = batch_numbers(whole, screening).mask(screening["withheld"])
+    people["market"] = _markets(people)
     glossary = people_glossary(all_designs) | review.REVIEW | _MEASURES
     people, rounds = _with_own_fields(people, export, glossary)
     pools = [replace(pool, cautions=pool.cautions + _unmeasured(pool, people)) for pool in pools]
@@ -91,7 +98,7 @@ def participants_table(
     factors = [factor.column for at, _ in parts if at.declares_factors for factor in at.factors]
     outcomes = [name for design, _ in parts for name in design.outcomes if name in table]
     first = [*_FIRST, *factors, "standing", *outcomes, *_MEASURES]
-    return table[list(dict.fromkeys([*first, *table]))]
+    return table.filter(list(dict.fromkeys([*first, *table])))
 
 
 def rounds_table(
@@ -102,7 +109,8 @@ def rounds_table(
     `own` names the fields that a researcher added to the game.
     """
     factors = [factor.column for design, _ in designs(export, LOAN) for factor in design.factors]
-    about = participants[list(dict.fromkeys(["study", "batch", "included", *factors, "standing"]))]
+    of_person = ["study", "batch", "included", *factors, "standing", "market"]
+    about = participants[list(dict.fromkeys(of_person))]
     taken = {"code", "round", *about}
     names = {f"own.{name}" if name in taken else name: name for name in (*LOAN_GAME, *own)}
     rounds = []
@@ -150,6 +158,13 @@ def _unmeasured(pool: LoanPool, people: pd.DataFrame) -> list[str]:
     ]
 
 
+def _markets(people: pd.DataFrame) -> "pd.Series[Any]":
+    """Every session numbers its banks from 1. Here each batch goes on from the one before."""
+    market = people["market"].astype("Int64")
+    highest = market.groupby(people["batch"]).max().fillna(0)
+    return market + people["batch"].map(highest.cumsum() - highest).astype("Int64")
+
+
 def _standing(people: pd.DataFrame) -> pd.DataFrame:
     known = people[people["treatment"].notna()]
     standings = map(standing_of, known["treatment"], known["applicant_group"])
@@ -169,6 +184,9 @@ def _play(rows: pd.DataFrame, design: Design) -> pd.DataFrame:
         "applied": actions.isin([Action.APPLY, Action.IMPROVE]).to_numpy().T,
         "improving": actions.isin([Action.IMPROVE]).to_numpy().T,
     }
+    for name, column in LOAN_GAME.items():
+        if column.type is not str:
+            play[name] = each_round(name).to_numpy(float, na_value=np.nan).T
     applications = pd.Series(play["applied"].sum(axis=0), rows.index, dtype="Int64")
     stopped = actions.isin([Action.STOP]).any(axis=1)
     complete = stopped | applications.eq(level_of(rows, design, "max_rounds")).fillna(False)
