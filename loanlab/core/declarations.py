@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer, StringConstraints,
 from loanlab.core.config import Config, Keys
 from loanlab.core.errors import ConfigError
 from loanlab.core.questionnaire import Item, Scale, agreement_labels
+from loanlab.core.study import Language
 
 MOST_ITEMS = 100
 LONGEST_JSON = 30_000  # a spreadsheet cuts a cell short at 32,767 characters
@@ -55,6 +56,8 @@ class OwnScale(Keys):
     """One for each point, in place of the labels of agreement."""
     title: str = ""
     source: str = ""
+    language: Language = "en"
+    """That of the items and labels as written here. A session in another needs a catalogue."""
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:

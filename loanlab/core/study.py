@@ -49,6 +49,9 @@ def _is_a_language(code: str) -> str:
         raise ValueError("it should be a language's code, such as en, de or pt_BR") from None
 
 
+Language = Annotated[str, AfterValidator(_is_a_language)]
+
+
 @cache
 def _is_a_country(code: str) -> str:
     code = code.strip().upper()
@@ -93,7 +96,7 @@ class Study(Keys):
     """Base pay, in `currency`."""
     currency: Annotated[str, AfterValidator(_is_a_currency)] = "USD"
     """The currency of every amount, such as `GBP`. Prolific takes only `USD` and `GBP`."""
-    language: Annotated[str, AfterValidator(_is_a_language)] = "en"
+    language: Language = "en"
     """The language of the participants' pages, such as `de`."""
     country: Annotated[str, AfterValidator(_is_a_country)] = "US"
     """Where participants live, such as `GB`. Consent, survey and platform follow it."""
