@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import product
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
 from loanlab.loan.lenders import Shifts, starting_shifts
 from loanlab.loan.rules import LEVELS, Rules
-from loanlab.loan.transition import ScalarOrArray
+from loanlab.loan.transition import Floats, ScalarOrArray
 
 SIDES = {"a": "red or male", "b": "blue or female"}
 BANDS = {
@@ -23,14 +24,23 @@ DECISIONS = ("approved", "denied")
 COUNT_NAMES = tuple("_".join(cell) for cell in product(SIDES, BANDS, DECISIONS))
 
 
-@lru_cache(maxsize=4096)
-def cell_chances(rules: Rules, bank: Shifts | str) -> NDArray[np.float64]:
-    """The chance that an applicant falls in each (side, level, decision); shape (2, LEVELS, 2).
+Bank = str | Shifts | Floats
+"""A fixed bank's treatment, one bank's shifts, or those that each person met: shape (people, 2)."""
 
-    `bank` is its shifts or, for a fixed one, its treatment.
-    """
+
+def cell_chances(rules: Rules, bank: Bank) -> Floats:
+    """The chance that an applicant falls in each (side, level, decision): (..., 2, LEVELS, 2)."""
+    return _at_shifts(rules, bank) if isinstance(bank, np.ndarray) else _at_one_bank(rules, bank)
+
+
+@lru_cache(maxsize=4096)  # every round's page asks
+def _at_one_bank(rules: Rules, bank: str | Shifts) -> Floats:
     shifts = starting_shifts(rules, bank) if isinstance(bank, str) else bank
-    approval = np.array([rules.approval_chances(shift) for shift in shifts])
+    return _at_shifts(rules, np.array(shifts))
+
+
+def _at_shifts(rules: Rules, shifts: ScalarOrArray) -> Floats:
+    approval = rules.approval_chances(shifts[..., None])
     shares = np.array([rules.crowd_share, 1 - rules.crowd_share]) / LEVELS
     return np.asarray(shares[:, None, None] * np.stack([approval, 1 - approval], axis=-1))
 
@@ -53,7 +63,7 @@ def band_members(high_level: int) -> NDArray[np.int64]:
 
 
 def draw_counts(
-    rules: Rules, bank: Shifts | str, level: ScalarOrArray, rng: np.random.Generator
+    rules: Rules, bank: Bank, level: ScalarOrArray, rng: np.random.Generator
 ) -> NDArray[np.int64]:
     """Draw a crowd for each level given; shape (*level.shape, 20), in the order of COUNT_NAMES.
 
@@ -62,7 +72,9 @@ def draw_counts(
     shape = np.shape(level)
     sizes = rng.integers(rules.crowd_min, rules.crowd_max + 1, size=shape)
     chances = cell_chances(rules, bank)
-    crowd = rng.multinomial(sizes, chances.ravel()).reshape(*shape, *chances.shape)
+    cells = chances.shape[-3:]
+    in_a_row = chances.reshape(*chances.shape[:-3], prod(cells))
+    crowd = rng.multinomial(sizes, in_a_row).reshape(*shape, *cells)
     members = band_members(rules.high_level)[level]
     return np.reshape(members[..., None, :, :] @ crowd, (*shape, len(COUNT_NAMES)))
 

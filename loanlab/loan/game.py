@@ -1,6 +1,6 @@
 """The loan game as a Markov decision process, and the exact results of a way of playing it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from loanlab.core.outcomes import Outcome, Play
+from loanlab.loan.mechanics.appeals import Appeals
 from loanlab.loan.rules import LEVELS, Action, Rules, Scheme, Standing, can_improve
-from loanlab.loan.transition import Transition
+from loanlab.loan.transition import ScalarOrArray, Transition
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -47,6 +48,9 @@ class Game:
     rules: Rules
     standing: Standing
     scheme: Scheme
+    appeals: Appeals = field(default_factory=Appeals)
+    shift: ScalarOrArray = None
+    """What a learning bank adds to the fair chance, in place of the standing's shift."""
 
     @property
     def optional_rounds(self) -> int:
@@ -65,7 +69,9 @@ class Game:
 
     @cached_property
     def transition(self) -> Transition:
-        return self.rules.transition(self.standing, self.scheme)
+        return self.rules.transition(
+            self.standing if self.shift is None else self.shift, self.scheme
+        )
 
     @cached_property
     def results(self) -> Floats:
@@ -78,10 +84,11 @@ class Game:
 
     @cached_property
     def rewards(self) -> Floats:
-        """The expected net coins of one round; shape (LEVELS, actions)."""
+        """One round's expected net coins, with an appeal if that pays; shape (LEVELS, actions)."""
         decisions = self.results.sum(axis=2)
+        after_denial = max(self.appeals.expected_gain(self.rules), 0)
         coins = self.transition.coins[[int(action == Action.IMPROVE) for action in ACTIONS]]
-        return np.asarray((decisions * coins).sum(axis=-1))
+        return np.asarray((decisions * coins).sum(axis=-1) + decisions[..., 0] * after_denial)
 
     def expected(self, values: Floats) -> Floats:
         """From a value of each result (..., LEVELS, 2) to its mean (..., LEVELS, actions)."""
@@ -95,7 +102,7 @@ class Game:
         return Strategy(shares, allowed / allowed.sum(axis=-1, keepdims=True))
 
     def coins(self, strategy: Strategy) -> Floats:
-        """Expected net coins over the optional rounds, for each start level."""
+        """The sum of `rewards` over the optional rounds, for each start level."""
         return self._total(strategy, self.rewards).mean
 
     def count(self, outcome: Outcome, strategy: Strategy) -> Moments:

@@ -7,6 +7,8 @@ A bank adds a shift for each group to the fair chance. A learning bank's shift i
 over the n loans that it has approved for the group, where b is the treatment's starting shift.
 """
 
+from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from pydantic import Field
 
 from loanlab.core.columns import Column, by_name
 from loanlab.core.config import Keys
+from loanlab.core.design import Design
 from loanlab.loan.procedure import GROUPS, standing_of
 from loanlab.loan.rules import Rules
 from loanlab.loan.transition import ScalarOrArray
@@ -59,6 +62,13 @@ class Lender(Keys):
     def shift(self, start: float, loans: ScalarOrArray, surprise: ScalarOrArray) -> ScalarOrArray:
         """`surprise` is Σ(repaid − fair chance) over the group's `loans`."""
         return (self.lender_prior * start + surprise) / (self.lender_prior + loans)
+
+
+@lru_cache(maxsize=256)
+def markets_of(design: Design) -> list[range]:
+    """Each cell's markets, which its arrivals take in turn. A fixed lender has none."""
+    banks = (Lender.from_config(config).banks for config in design.cell_configs)
+    return [range(*ends) for ends in pairwise(accumulate(banks, initial=1))]
 
 
 def repay(

@@ -42,5 +42,9 @@ class Appeals(Mechanic):
         """What an appeal adds to the balance. Given `appeal_chance`, its expectation."""
         return overturned * rules.approval_reward - self.appeal_cost
 
+    def expected_gain(self, rules: Rules) -> float:
+        """Of appealing one denial. It changes no later chance, so it pays if this is above 0."""
+        return float(round(self.appeals * self.net_coins(rules, self.appeal_chance), 9))
+
     def most_spent(self, rules: Rules) -> int:
         return self.appeals * self.appeal_cost * rules.max_rounds

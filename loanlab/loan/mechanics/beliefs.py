@@ -68,8 +68,8 @@ class Beliefs(Mechanic):
     def record(self, application: Application) -> dict[str, ScalarOrArray]:
         if self.beliefs == "none":
             return {}
-        chances = application.transition.chances[..., 1].sum(axis=-1).round(12)
-        return {"true_chance": chances[application.improving * 1, application.level_before]}
+        transition, level, improving, _ = application
+        return {"true_chance": transition.approval_chance(level, improving).round(12)}
 
     def outcomes(self) -> Sequence[Outcome]:
         return () if self.beliefs == "none" else BELIEF_OUTCOMES
