@@ -7,6 +7,7 @@ Taking each cell's means off leaves a regression on the covariates alone (Frisch
 the cost does not grow with the number of cells. Standard errors are HC2, which allows each person
 a variance of their own. They are those of statsmodels' `fit(cov_type="HC2")`. The degrees of
 freedom are Satterthwaite's, since small or uneven cells would otherwise give false positives.
+Where people share markets, the market takes the place of the person: see `markets`.
 """
 
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
 from loanlab.analysis.least_squares import Floats
+from loanlab.analysis.markets import Markets
 
 # Anything smaller is rounding error, which must not pass for variation or for an effect.
 _NOISE = 1e-9
@@ -47,9 +49,17 @@ class CellMeans:
     """The fit of `outcome` (..., n) to `cell` (..., n), from 0 to c - 1, and covariates.
 
     Someone whose cell is -1, or who lacks a value, is left out. So is a covariate that is constant.
+    `market` (..., n) is -1 for someone who is in none.
     """
 
-    def __init__(self, outcome: Floats, cell: NDArray[np.int64], c: int, covariates: Floats):
+    def __init__(
+        self,
+        outcome: Floats,
+        cell: NDArray[np.int64],
+        c: int,
+        covariates: Floats,
+        market: NDArray[np.int64] | None = None,
+    ) -> None:
         values = np.concatenate([outcome[..., None], covariates], axis=-1)
         self.counted = (cell >= 0) & ~np.isnan(values).any(axis=-1)
         self.cell, self.c = np.where(self.counted, cell, 0), c
@@ -70,8 +80,16 @@ class CellMeans:
 
         leverage = (self.slope_weights * z).sum(axis=-1)
         self.df = self.sizes.sum(axis=-1) - c - np.round(leverage.sum(axis=-1))
-        leverage += self._of_each_person(self.shares)
-        self.variances = (y - z @ slopes)[..., 0] ** 2 / np.maximum(1 - leverage, _NOISE)
+        share = self._of_each_person(self.shares)
+        self.leverage, self.residuals = leverage + share, (y - z @ slopes)[..., 0]
+        self.variances = self.residuals**2 / np.maximum(1 - self.leverage, _NOISE)
+
+        self.markets, self.markets_in = None, np.zeros(self.sizes.shape)
+        if market is not None and (market[self.counted] >= 0).any():
+            scales, axes = np.linalg.eigh(inverse)
+            whitened = z @ (axes * np.sqrt(np.maximum(scales, 0))[..., None, :])
+            self.markets = Markets(np.where(self.counted, market, -1), self.cell, share, whitened)
+            self.markets_in = self._totals(self.markets.first_in_cell)
 
     def contrast(self, weights: Floats) -> Estimate:
         """The sum of the cells' adjusted means under `weights` (c,)."""
@@ -96,8 +114,12 @@ class CellMeans:
 
     def _estimate(self, value: Floats, person_weights: Floats, df: Floats) -> Estimate:
         """`value` is the sum of each person's outcome times their weight."""
-        se = np.sqrt((person_weights**2 * self.variances).sum(axis=-1))
-        return Estimate(value, se, df, self.sizes.sum(axis=-1))
+        if self.markets:
+            weights = person_weights * self.counted
+            variance, df = self.markets.variance(weights, self.residuals, self.leverage)
+        else:
+            variance = (person_weights**2 * self.variances).sum(axis=-1)
+        return Estimate(value, np.sqrt(variance), df, self.sizes.sum(axis=-1))
 
     def _totals(self, values: Floats) -> Floats:
         """From (..., n) to each cell's sum, (..., c)."""

@@ -7,6 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from loanlab.analysis.cell_means import CellMeans, Estimate
+from loanlab.analysis.models import EQUIVALENCE_LEVEL, numbers
+
 COLUMNS = (
     "outcome", "model", "term", "estimate", "ci_low", "ci_high", "n", "reliable",
     "ci90_low", "ci90_high", "bound", "equivalent",
@@ -34,9 +37,20 @@ def intervals(wide: tuple[Any, Any], narrow: tuple[Any, Any]) -> dict[str, float
     return {name: float(end) for name, end in zip(names, (*wide, *narrow), strict=True)}
 
 
-def means_by(values: "pd.Series[float]", groups: Any) -> pd.DataFrame:
-    """By group: n, mean, sd and a 95% t interval that takes the values as independent."""
+def evidence(estimate: Estimate) -> dict[str, Any]:
+    ends = intervals(estimate.interval(), estimate.interval(EQUIVALENCE_LEVEL))
+    return {"n": int(estimate.n), "estimate": float(estimate.value)} | ends
+
+
+def means_by(values: "pd.Series[float]", groups: Any, market: Any = None) -> pd.DataFrame:
+    """By group: n, mean, sd and a 95% t interval. `market` is from `models.market_numbers`."""
     own = values.groupby(groups, observed=True)
     table = pd.DataFrame({"n": own.count(), "mean": own.mean(), "sd": own.std()})
     margin = stdtrit(table["n"] - 1, 0.975) * table["sd"] / np.sqrt(table["n"])
+    if market is not None:
+        group = np.asarray(own.ngroup().fillna(-1), dtype=np.int64)
+        fit = CellMeans(numbers(values), group, len(table), np.empty((len(values), 0)), market)
+        for place in np.flatnonzero(fit.markets_in):
+            low, high = fit.contrast(np.eye(len(table))[place]).interval()
+            margin.iloc[place] = (high - low) / 2 if fit.markets_in[place] > 1 else np.nan
     return table.assign(ci_low=table["mean"] - margin, ci_high=table["mean"] + margin)

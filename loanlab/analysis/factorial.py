@@ -8,11 +8,11 @@ import pandas as pd
 
 from loanlab.analysis import models
 from loanlab.analysis.cell_means import Estimate
-from loanlab.analysis.coefficients import Estimates, coefficient_table, intervals, means_by
-from loanlab.analysis.models import EQUIVALENCE_LEVEL, Model, model_for
+from loanlab.analysis.coefficients import Estimates, coefficient_table, evidence, means_by
+from loanlab.analysis.models import Model, model_for
 from loanlab.core.design import Design
 from loanlab.core.factors import describe_cell
-from loanlab.core.hypotheses import Hypothesis, Term, factorial_terms, read_hypotheses
+from loanlab.core.hypotheses import Hypothesis, Term, divisions_of, factorial_terms, read_hypotheses
 from loanlab.reporting import counted
 
 MODEL = "factorial"
@@ -33,10 +33,12 @@ def estimate_factorial(
     design: Design, people: pd.DataFrame, outcomes: Iterable[str], bounds: Mapping[str, float]
 ) -> Estimates:
     """Every main effect and interaction for each outcome, then the covariate and the constant."""
-    terms, rows = factorial_terms(design), []
+    rows = []
     obstacles: dict[str, list[str]] = {}
-    for outcome in outcomes if terms else ():
-        model = model_for(design, outcome)
+    for outcome in outcomes:
+        model, terms = model_for(design, outcome), factorial_terms(design, outcome)
+        if not terms:
+            continue
         if why := obstacle(model, people):
             obstacles.setdefault(why, []).append(design.outcomes[outcome].title.lower())
             continue
@@ -48,7 +50,7 @@ def estimate_factorial(
             bound = bounds.get(outcome) if name in effects else None
             if name in effects or estimate.se > 0:  # a covariate that never varies has no slope
                 about = {"outcome": outcome, "model": MODEL, "term": name, "bound": bound}
-                rows.append(about | _evidence(estimate))
+                rows.append(about | evidence(estimate))
     omissions = [
         f"There is no factorial model of {', '.join(titles)}: {why}."
         for why, titles in obstacles.items()
@@ -71,7 +73,7 @@ def judge_hypotheses(design: Design, people: pd.DataFrame) -> pd.DataFrame:
 
 
 def describe_cells(design: Design, people: pd.DataFrame, outcomes: Iterable[str]) -> pd.DataFrame:
-    """For each outcome and cell, even an empty one: n, mean, sd and a 95% t interval."""
+    """For each outcome and each cell that has it, even if empty: n, mean, sd and an interval."""
     cells = pd.DataFrame({"cell": [describe_cell(cell) for cell in design.cells]})
     for factor in design.factors:
         name = f"own.{factor.column}" if factor.column in _CELL_COLUMNS else factor.column
@@ -79,7 +81,12 @@ def describe_cells(design: Design, people: pd.DataFrame, outcomes: Iterable[str]
     tables = {}
     for outcome in outcomes:
         values = pd.Series(models.numbers(people[outcome]))
-        means = cells.join(means_by(values, model_for(design, outcome).cell_numbers(people)))
+        model = Model(outcome, divisions_of(design), ())
+        means = cells.join(
+            means_by(values, model.cell_numbers(people), models.market_numbers(people))
+        )
+        measured = model_for(design, outcome).cells
+        means = means[[cell in measured for cell in model.cells]]
         tables[outcome] = means.fillna({"n": 0}).astype({"n": int})
     if not tables:
         return pd.DataFrame()
@@ -91,11 +98,13 @@ def obstacle(model: Model, people: pd.DataFrame) -> str | None:
     fit = model.fit(people)
     if fit.sizes.sum() < model.fewest_people:
         return f"it needs {model.fewest_people:,} people, and has {fit.sizes.sum():,}"
-    if fit.sizes.min() < models.FEWEST_IN_A_CELL:
-        keys = [division.key for division in model.divisions]
-        cell = describe_cell(dict(zip(keys, model.cells[fit.sizes.argmin()], strict=True)))
+    keys = [division.key for division in model.divisions]
+    cells = [describe_cell(dict(zip(keys, cell, strict=True))) for cell in model.cells]
+    if (fewest := fit.sizes.min()) < models.FEWEST_IN_A_CELL:
         needed = counted(models.FEWEST_IN_A_CELL)
-        return f"it needs {needed} in each cell, and {cell} has {fit.sizes.min()}"
+        return f"it needs {needed} in each cell, and {cells[fit.sizes.argmin()]} has {fewest}"
+    if (lone := fit.markets_in == 1).any():
+        return f"it needs 2 markets in each cell, and {cells[lone.argmax()]} has 1"
     return None if fit.varies else "the outcome is the same for everyone"
 
 
@@ -113,9 +122,4 @@ def _row(
     }
     if np.isnan(estimate.value):
         return about | {"n": int(estimate.n), "reason": obstacle(model, people)}
-    return about | _evidence(estimate) | {"se": float(estimate.se), "df": float(estimate.df)}
-
-
-def _evidence(estimate: Estimate) -> dict[str, Any]:
-    ends = intervals(estimate.interval(), estimate.interval(EQUIVALENCE_LEVEL))
-    return {"n": int(estimate.n), "estimate": float(estimate.value)} | ends
+    return about | evidence(estimate) | {"se": float(estimate.se), "df": float(estimate.df)}

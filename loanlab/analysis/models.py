@@ -1,7 +1,8 @@
 """The models and their tests: those that a design implies, and then the paper's own.
 
 `people` has the columns of participants.csv. It is a DataFrame, or for a batch of studies a
-mapping of arrays shaped (..., n), so `power` runs the very tests that `analyze` does.
+mapping of arrays shaped (..., n), so `power` runs the very tests that `analyze` does. If it
+has a `market` for anyone, every test takes the market as its unit.
 """
 
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from loanlab.analysis.cell_means import CellMeans, Estimate
 from loanlab.analysis.least_squares import Floats, interval
 from loanlab.core.design import Design
-from loanlab.core.hypotheses import Division, Hypothesis, Term, baseline_of, divisions_of
+from loanlab.core.hypotheses import STANDING, Division, Hypothesis, Term, baseline_of, divisions_of
 
 ALPHA = 0.05
 FEWEST_PEOPLE = 20
@@ -60,14 +61,14 @@ class Model:
         covariates = np.empty((*outcome.shape, len(self.covariates)))
         for place, name in enumerate(self.covariates):
             covariates[..., place] = numbers(people[name])
-        return CellMeans(outcome, cell, len(self.cells), covariates)
+        return CellMeans(outcome, cell, len(self.cells), covariates, market_numbers(people))
 
     def estimates(self, people: Any, terms: Sequence[Term]) -> list[Estimate]:
-        """NaN for a study with too few people, in all or in any cell, or where nothing varies."""
+        """NaN for a study with too few people, a cell with a lone market, or no variation."""
         fit = self.fit(people)
         enough = fit.sizes.sum(axis=-1) >= self.fewest_people
         enough &= fit.sizes.min(axis=-1) >= FEWEST_IN_A_CELL
-        enough &= fit.varies
+        enough &= (fit.markets_in != 1).all(axis=-1) & fit.varies
         found = [fit.contrast(self.weights(term)) for term in terms]
         return [replace(each, value=np.where(enough, each.value, np.nan)) for each in found]
 
@@ -75,10 +76,13 @@ class Model:
 def model_for(
     design: Design, outcome: str, term: Term | None = None, covariates: Sequence[str] = ()
 ) -> Model:
-    """The factorial model, divided further if the term is about groups or standings."""
+    """The factorial model of the cells that have the outcome.
+
+    It is divided further if the term is about groups or standings.
+    """
     contrasts = term.contrasts if term else ()
     taken = {key for contrast in contrasts for key in contrast.uses}
-    others = [division for division in divisions_of(design) if division.key not in taken]
+    others = [division for division in divisions_of(design, outcome) if division.key not in taken]
     divisions = (*(contrast.division for contrast in contrasts), *others)
     return Model(outcome, divisions, tuple(dict.fromkeys([*baseline_of(design), *covariates])))
 
@@ -138,13 +142,22 @@ def level_numbers(people: Any, division: Division) -> NDArray[np.int64]:
     return np.select(matches, list(range(len(matches))), -1)
 
 
+def market_numbers(people: Any) -> NDArray[np.int64] | None:
+    """Each person's market, or -1 for someone who is in none. None if nobody is in one."""
+    if "market" not in people or not ((market := numbers(people["market"])) > 0).any():
+        return None
+    if "batch" in people:  # each session has banks of its own, numbered alike
+        market = np.where(market > 0, market + np.nanmax(market) * numbers(people["batch"]), 0)
+    return np.where(market > 0, market, -1).astype(np.int64)
+
+
 def numbers(column: Any) -> Floats:
     if isinstance(column, pd.Series):
         return pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     return np.asarray(column, dtype=float)
 
 
-# The paper's models, whose intervals are from the bootstrap.
+# The paper's models, whose intervals are from the bootstrap unless there are markets.
 OUTCOMES = {
     "improvement": "Improvement",
     "retention": "Retention",
@@ -161,6 +174,10 @@ TERMS = {
     "constant": "Constant",
 }
 TREATMENT_TERMS = {"across_groups": ("fair_ai",), "own_group": ("advantaged", "disadvantaged")}
+ARMS = {
+    "across_groups": Division("treatment", "treatment", ("unfair", "fair")),
+    "own_group": STANDING,
+}
 MODEL_NAMES = {"across_groups": "Fair AI", "own_group": "Advantaged and Disadvantaged"}
 COVARIATES = ("risk", "sensitivity", "empathy", "initial_level")
 MODELS = {model: (*terms, *COVARIATES, "constant") for model, terms in TREATMENT_TERMS.items()}
@@ -175,6 +192,23 @@ def predictors(people: Any, model: str) -> Floats:
     """The design matrix (..., n, k), with its columns in the order of MODELS[model]."""
     columns = [np.asarray(people[term], dtype=float) for term in MODELS[model][:-1]]
     return np.stack([*columns, np.ones_like(columns[0])], axis=-1)
+
+
+def estimate_by_market(people: Any, outcome: str, model: str) -> dict[str, Estimate]:
+    """Each term of one of the paper's models, NaN if an arm has a lone market.
+
+    The values are the paper's. The bootstrap would need far more markets to hold its level.
+    """
+    arms = ARMS[model]
+    fit = Model(outcome, (arms,), COVARIATES).fit(people)
+    first, *others = np.eye(len(arms.levels))
+    found = [fit.contrast(arm - first) for arm in others]
+    found += [*map(fit.slope, range(len(COVARIATES))), fit.contrast(first)]
+    enough = (fit.markets_in != 1).all(axis=-1)
+    return {
+        term: replace(each, value=np.where(enough, each.value, np.nan))
+        for term, each in zip(MODELS[model], found, strict=True)
+    }
 
 
 def is_reliable(draws: Floats) -> Any:

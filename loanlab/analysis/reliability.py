@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from loanlab.analysis.coefficients import means_by
+from loanlab.analysis.models import market_numbers
 from loanlab.core.questionnaire import Scale
 from loanlab.reporting import Table
 
@@ -22,7 +23,8 @@ def describe_scales(people: pd.DataFrame, scales: Iterable[Scale]) -> pd.DataFra
         total, k = points.sum(axis=1), len(scale.items)
         is_defined = k > 1 and total.nunique() > 1
         alpha = k / (k - 1) * (1 - points.var().sum() / total.var()) if is_defined else np.nan
-        for means in means_by(total, np.zeros(len(total))).to_dict("records"):
+        market = market_numbers(people.loc[total.index])
+        for means in means_by(total, np.zeros(len(total)), market).to_dict("records"):
             rows.append({"scale": scale.name, "items": k, "alpha": alpha} | means)
     return pd.DataFrame(rows, columns=COLUMNS)
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
 from itertools import combinations, product
 from typing import Any, NamedTuple
 
@@ -28,6 +29,9 @@ class Division(NamedTuple):
     column: str
     """Of participants.csv."""
     levels: tuple[Any, ...]
+
+
+STANDING = Division("standing", "standing", ("fair", "advantaged", "disadvantaged"))
 
 
 @dataclass(frozen=True)
@@ -120,16 +124,25 @@ def _read(name: str, written: Mapping[str, Any], design: Design) -> Hypothesis:
         raise ConfigError('to claim that there is no effect, give "equivalence" and its bound')
     if entry.equivalence and abs(entry.effect or 0) >= entry.equivalence:
         raise ConfigError("the effect should lie within the bound of equivalence")
-    term = read_term(entry.term, design)
+    measured = divisions_of(design, entry.outcome)
+    for covariate in entry.covariates:
+        if divisions_of(design, covariate) not in (divisions_of(design), measured):
+            raise ConfigError(f"{covariate} cannot be a covariate: only some cells have it")
+    term = read_term(entry.term, design, entry.outcome)
     return Hypothesis(
         name, entry.outcome, term, entry.effect, entry.sd, entry.equivalence, entry.covariates
     )
 
 
-def read_term(text: str, design: Design) -> Term:
+def read_term(text: str, design: Design, outcome: str = "") -> Term:
     """The term that `text` spells, with its parts in the design's order."""
-    known = contrasts_of(design)
-    parts = [_find(part.strip(), known) for part in text.split(":")]
+    known = contrasts_of(design, outcome)
+    try:
+        parts = [_find(part.strip(), known) for part in text.split(":")]
+    except ConfigError as problem:
+        if where := where_measured(design, outcome):
+            raise ConfigError(f"{outcome} is measured only where {where}, so {problem}") from None
+        raise
     for first, second in combinations(parts, 2):
         if shared := first.uses & second.uses:
             raise ConfigError(
@@ -138,9 +151,9 @@ def read_term(text: str, design: Design) -> Term:
     return Term(tuple(sorted(parts, key=known.index)))
 
 
-def factorial_terms(design: Design) -> list[Term]:
+def factorial_terms(design: Design, outcome: str = "") -> list[Term]:
     """Every main effect, then every interaction, in the order declared."""
-    each = [against_first(division) for division in divisions_of(design)]
+    each = [against_first(division) for division in divisions_of(design, outcome)]
     return [
         Term(parts)
         for order in range(1, len(each) + 1)
@@ -149,16 +162,35 @@ def factorial_terms(design: Design) -> list[Term]:
     ]
 
 
-def divisions_of(design: Design) -> list[Division]:
-    return [Division(factor.key, factor.column, tuple(factor.levels)) for factor in design.factors]
+@lru_cache(maxsize=256)
+def divisions_of(design: Design, outcome: str = "") -> tuple[Division, ...]:
+    """The factors. Given an outcome that only some cells have, each keeps only their levels."""
+    cells = [
+        cell
+        for cell, config in zip(design.cells, design.cell_configs, strict=True)
+        if any(each.name == outcome for each in design.experiment.outcomes([config]))
+    ] or design.cells
+    return tuple(
+        Division(factor.key, factor.column, tuple(dict.fromkeys(at[factor.key] for at in cells)))
+        for factor in design.factors
+    )
 
 
-def contrasts_of(design: Design) -> list[Contrast]:
+def where_measured(design: Design, outcome: str) -> str:
+    """Such as "beliefs = unpaid or paid". Empty if every cell has the outcome."""
+    return " and ".join(
+        f"{division.key} = {' or '.join(map(str, division.levels))}"
+        for division in divisions_of(design, outcome)
+        if division not in divisions_of(design)
+    )
+
+
+def contrasts_of(design: Design, outcome: str = "") -> list[Contrast]:
     """Everything that a term may multiply."""
     contrasts = []
-    for factor, division in zip(design.factors, divisions_of(design), strict=True):
+    for factor, division in zip(design.factors, divisions_of(design, outcome), strict=True):
         contrasts += against_first(division)
-        if factor.is_numeric:
+        if factor.is_numeric and len(division.levels) > 1:
             contrasts.append(_slope(division))
         if factor.key == "treatment" and design.groups:
             contrasts += _in_the_paper(division)
@@ -190,12 +222,11 @@ def _in_the_paper(treatment: Division) -> list[Contrast]:
     """The fair AI minus the unfair one; and each group under the unfair AI minus the fair AI."""
     signs = tuple(1.0 if level == "fair" else -1.0 for level in treatment.levels)
     halves = tuple(sign / 2 for sign in signs)
-    standing = Division("standing", "standing", ("fair", "advantaged", "disadvantaged"))
     both = frozenset(["treatment", "group"])
     return [
         Contrast("fair_ai", treatment, signs, halves, frozenset(["treatment"])),
-        Contrast("advantaged", standing, (-1, 1, 0), (-0.25, 0.75, -0.25), both),
-        Contrast("disadvantaged", standing, (-1, 0, 1), (-0.25, -0.25, 0.75), both),
+        Contrast("advantaged", STANDING, (-1, 1, 0), (-0.25, 0.75, -0.25), both),
+        Contrast("disadvantaged", STANDING, (-1, 0, 1), (-0.25, -0.25, 0.75), both),
     ]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from loanlab.analysis.coefficients import means_by
-from loanlab.analysis.models import OUTCOMES
+from loanlab.analysis.models import OUTCOMES, market_numbers
 from loanlab.loan import survey
 from loanlab.loan.rules import Standing
 
@@ -38,7 +38,12 @@ def describe(people: pd.DataFrame) -> pd.DataFrame:
     """Tables A2 to A5: treatment, applicant_group, outcome, n, mean, sd and a 95% t interval."""
     cells = ["treatment", "applicant_group"]
     long = people.melt(cells, list(OUTCOMES), var_name="outcome").astype({"value": float})
-    return means_by(long["value"], [long[name] for name in (*cells, "outcome")]).reset_index()
+    market = market_numbers(people)
+    return means_by(
+        long["value"],
+        [long[name] for name in (*cells, "outcome")],
+        None if market is None else np.tile(market, len(OUTCOMES)),
+    ).reset_index()
 
 
 def attrition(assigned: pd.DataFrame) -> pd.DataFrame:

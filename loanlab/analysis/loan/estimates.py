@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from loanlab.analysis import models, published
-from loanlab.analysis.coefficients import Estimates, coefficient_table, intervals
+from loanlab.analysis.coefficients import Estimates, coefficient_table, evidence, intervals
 from loanlab.analysis.least_squares import bootstrap, fit, interval
 from loanlab.analysis.models import (
     COVARIATES,
@@ -54,8 +54,10 @@ def estimate(
     ]
     rows = []
     for model in MODELS:
-        if obstacle := _obstacle(data, model, constant):
+        if obstacle := _obstacle(data, model, constant) or _lone_market(people, model):
             omissions.append(f"There is no model with {MODEL_NAMES[model]}: {obstacle}.")
+        elif models.market_numbers(people) is not None:
+            rows += _fit_by_market(people, model, constant, bounds)
         else:
             rows += _fit_model(data, model, constant, np.random.default_rng(seed), bounds)
     rows.sort(key=lambda row: list(OUTCOMES).index(row["outcome"]))
@@ -89,6 +91,30 @@ def _obstacle(data: pd.DataFrame, model: str, constant: list[str]) -> str | None
     return None
 
 
+def _lone_market(people: pd.DataFrame, model: str) -> str | None:
+    if models.market_numbers(people) is None:
+        return None
+    if np.isnan(models.estimate_by_market(people, "retention", model)["constant"].value):
+        return "it needs 2 markets in each arm"
+    return None
+
+
+def _about(outcome: str, model: str, term: str, bounds: Mapping[str, float]) -> dict[str, Any]:
+    bound = bounds[outcome] if term in TREATMENT_TERMS[model] else None
+    return {"outcome": outcome, "model": model, "term": term, "bound": bound}
+
+
+def _fit_by_market(
+    people: pd.DataFrame, model: str, constant: list[str], bounds: Mapping[str, float]
+) -> list[dict[str, Any]]:
+    return [
+        _about(outcome, model, term, bounds) | evidence(found)
+        for outcome in OUTCOMES
+        for term, found in models.estimate_by_market(people, outcome, model).items()
+        if outcome not in constant and term not in constant
+    ]
+
+
 def _fit_model(
     data: pd.DataFrame,
     model: str,
@@ -102,12 +128,9 @@ def _fit_model(
     coefficients, draws = fit(*arrays), bootstrap(*arrays, rng)
     return [
         {
-            "outcome": outcome,
-            "model": model,
-            "term": term,
+            **_about(outcome, model, term, bounds),
             "estimate": coefficients[k, m],
             "n": len(data),
-            "bound": bounds[outcome] if term in TREATMENT_TERMS[model] else None,
             **intervals(interval(draws[k, m]), interval(draws[k, m], models.EQUIVALENCE_LEVEL)),
         }
         for m, outcome in enumerate(outcomes)
