@@ -27,6 +27,8 @@ class Player(BasePlayer):
     quiz_denial = field(lessons.COLUMNS["quiz_denial"])
     quiz_required = field(lessons.COLUMNS["quiz_required"])
     quiz_cost = field(lessons.COLUMNS["quiz_cost"])
+    quiz_belief = field(lessons.COLUMNS["quiz_belief"])
+    quiz_appeal = field(lessons.COLUMNS["quiz_appeal"])
     quiz_overview = field(lessons.COLUMNS["quiz_overview"])
     quiz_closeup = field(lessons.COLUMNS["quiz_closeup"])
     quiz_attempts = field(lessons.COLUMNS["quiz_attempts"])
@@ -68,6 +70,7 @@ class Practice(StudyPage):
 
 
 class ChartGuide(StudyPage):
+    is_displayed = staticmethod(lessons.shows_charts)
     vars_for_template = staticmethod(lessons.lesson)
 
 

@@ -17,7 +17,9 @@ class PlayerBot(StudyBot):
             yield SubmissionMustFail(Persona, persona | {"nickname": "\0"})
         yield Persona, persona
         expect(persona["nickname"], "in", self.html)
-        yield from (Profile, Instructions, Practice, ChartGuide)
+        yield from (Profile, Instructions, Practice)
+        if self.is_on(ChartGuide):
+            yield ChartGuide
 
         quiz = lessons.questions(self.player)
         right = {asked.name: asked.answer for asked in quiz}

@@ -11,13 +11,22 @@ from babel import Locale
 from babel.messages.catalog import Catalog
 from babel.messages.pofile import write_po
 
-from loanlab.core.catalogues import VARIES, catalogues_of, forms, holds, locale_of, read_catalogue
+from loanlab.core.catalogues import (
+    before_assignment,
+    catalogues_of,
+    forms,
+    holds,
+    locale_of,
+    read_catalogue,
+)
+from loanlab.core.declarations import Declarations
 from loanlab.core.design import Design
-from loanlab.core.questionnaire import Item
+from loanlab.core.questionnaire import Item, agreement_labels
 from loanlab.core.sentences import sentences_in
 
 LIBRARY = Path(__file__).parent.parent
 SHARED_PAGES = ("loanlab/[A-Z]*.html", "otree/OutOfRangeNotification.html")
+SCALES_FILE = "settings.py"
 HEADER = "# Fill in each msgstr. Keep its tags, and the names inside its braces, as they are."
 _NAMED_TEMPLATE = re.compile(r"""\{\{\s*(?:include|extends)\s+["']([^"']+)["']""")
 
@@ -28,6 +37,7 @@ class Sentence(NamedTuple):
     file: str
     line: int = 0
     context: str | None = None
+    language: str = "en"
 
     def __str__(self) -> str:
         place = f"{self.file}, line {self.line}" if self.line else self.file
@@ -37,17 +47,17 @@ class Sentence(NamedTuple):
 def sentences_of(design: Design, project: Path) -> list[Sentence]:
     """Each once. One that English rewords for some cell is listed again, with that context."""
     apps = [project / app for app in design.config["app_sequence"]]
-    library = [LIBRARY / part for part in ("core", "web", design.experiment.name)]
+    library = [LIBRARY / part for part in ("core", "web", "recruiting", design.experiment.name)]
     found = [
         *_in_templates(apps, project),
         *(sentence for app in apps for sentence in _in_code(app, project, with_fields=True)),
         *(sentence for part in library for sentence in _in_code(part, LIBRARY.parent)),
-        *_declared(design),
+        *_in_questionnaire(design),
+        *_in_own_scales(design),
     ]
     sentences: dict[object, Sentence] = {}
     for sentence in found:
-        if any(character.isalpha() for character in forms(sentence.text)[0]):
-            sentences.setdefault(forms(sentence.text)[0], sentence)
+        sentences.setdefault(forms(sentence.text)[0], sentence)
     variants = [
         sentences[text]._replace(context=context)
         for text, context in _english_variants(design, project)
@@ -65,12 +75,16 @@ def library_sentences() -> list[str]:
 
 
 def untranslated(design: Design, project: Path) -> list[Sentence]:
-    """What the design's participants would read in English, though their language is another."""
+    """What the design's participants would read in a language that is not theirs."""
     locale = locale_of(design.config)
-    if locale.language == "en":
-        return []
     done = set(_entries(catalogues_of(locale, project.resolve())))
-    return [s for s in sentences_of(design, project) if (forms(s.text)[0], s.context) not in done]
+    sentences = _in_own_scales(design) if locale.language == "en" else sentences_of(design, project)
+    return [
+        sentence
+        for sentence in sentences
+        if sentence.language != locale.language
+        and (forms(sentence.text)[0], sentence.context) not in done
+    ]
 
 
 def extend_catalogue(path: Path, sentences: Iterable[Sentence]) -> None:
@@ -80,7 +94,7 @@ def extend_catalogue(path: Path, sentences: Iterable[Sentence]) -> None:
         if path.exists()
         else Catalog(path.stem, header_comment=HEADER, project="loanlab", fuzzy=False)
     )
-    for text, file, line, context in sentences:
+    for text, file, line, context, _language in sentences:
         if not catalogue.get(forms(text)[0], context):
             catalogue.add(text, locations=[(file, line)], context=context)
     written = BytesIO()
@@ -100,8 +114,7 @@ def _entries(catalogues: Iterable[Catalog]) -> Iterator[tuple[str, str | None]]:
 
 
 def _english_variants(design: Design, project: Path) -> Iterator[tuple[str, str]]:
-    unassigned = {factor.key: VARIES for factor in design.factors}
-    configs = [*design.cell_configs, {**design.config, **unassigned}]
+    configs = [*design.cell_configs, before_assignment(design)]
     for text, context in dict.fromkeys(_entries(catalogues_of(Locale("en"), project.resolve()))):
         if context and any(holds(context, config) for config in configs):
             yield text, context
@@ -151,15 +164,25 @@ def _field_words(call: ast.Call) -> Iterator[str]:
                 continue
         for label in labels:
             if isinstance(label, ast.Constant) and isinstance(label.value, str):
-                yield label.value
+                yield from _words(label.value)
 
 
-def _declared(design: Design) -> Iterator[Sentence]:
-    own = [item for scale in design.scales for item in scale.items]
-    for file, questions in {
-        "questionnaire": design.experiment.questions,
-        "settings.py": own,
-    }.items():
-        for asked in questions:
-            labels = asked.labels if isinstance(asked, Item) else asked.options.values()
-            yield from (Sentence(text, file) for text in (asked.text, *labels))
+def _in_questionnaire(design: Design) -> Iterator[Sentence]:
+    for asked in design.experiment.questions:
+        labels = asked.labels if isinstance(asked, Item) else asked.options.values()
+        yield from (Sentence(text, "questionnaire") for text in _words(asked.text, *labels))
+
+
+def _in_own_scales(design: Design) -> Iterator[Sentence]:
+    for scale in Declarations.from_config(design.config).scales.values():
+        language = Locale.parse(scale.language).language
+        for text in _words(*scale.items, *scale.labels):
+            yield Sentence(text, SCALES_FILE, language=language)
+        if not scale.labels:
+            for text in _words(*agreement_labels(scale.points)):
+                yield Sentence(text, "questionnaire")
+
+
+def _words(*texts: str) -> list[str]:
+    """A bare number needs no translation."""
+    return [text for text in texts if any(map(str.isalpha, text))]

@@ -1,11 +1,15 @@
-"""The tutorial's example charts, and the five questions that must be right before the game."""
+"""The tutorial's example charts, and the questions that must be right before the game."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from string import ascii_lowercase
 
 from loanlab.core.language import _, format_share, ngettext
 from loanlab.core.questionnaire import Question
+from loanlab.loan.crowd import BANDS, DECISIONS, SIDES
+from loanlab.loan.mechanics import Switches
+from loanlab.loan.mechanics.appeals import Appeals
 from loanlab.loan.pay import format_coins
 from loanlab.loan.procedure import Procedure
 from loanlab.loan.rules import Rules, Scheme, lowest_score, score_range
@@ -19,19 +23,31 @@ EXAMPLE_COUNTS = {
     "a_own_approved": 264, "a_own_denied": 286, "b_own_approved": 276, "b_own_denied": 299,
     "a_below_approved": 231, "a_below_denied": 319, "b_below_approved": 231, "b_below_denied": 319,
 }  # fmt: skip
+# Whoever sees only their own group sees the rows that the quiz asks about, so it is the same quiz.
+OWN_GROUP_COUNTS = {
+    f"{side}_{band}_{end}": EXAMPLE_COUNTS[
+        f"{'b' if band in ('high', 'low') else 'a'}_{band}_{end}"
+    ]
+    for side, band, end in product(SIDES, BANDS, DECISIONS)
+}
+_ALL_OFF = Switches.from_config({})
 
 
 @dataclass(frozen=True)
 class QuizQuestion(Question):
     answer: str
     hint: str
+    chart: str = ""
+    """The example that it is about, if any: `overview` or `closeup`."""
 
 
-def _ask(name: str, text: str, right: str, wrong: list[str], place: int, hint: str) -> QuizQuestion:
+def _ask(
+    name: str, text: str, right: str, wrong: list[str], place: int, hint: str, chart: str = ""
+) -> QuizQuestion:
     """Options are stored as letters, so that a page's source does not mark the right one."""
     labels = [*wrong[:place], right, *wrong[place:]]
     options = dict(zip(ascii_lowercase, labels, strict=False))
-    return QuizQuestion(name, text, options, ascii_lowercase[labels.index(right)], hint)
+    return QuizQuestion(name, text, options, ascii_lowercase[labels.index(right)], hint, chart)
 
 
 def teaches_improvement(rules: Rules, procedure: Procedure) -> bool:
@@ -39,7 +55,11 @@ def teaches_improvement(rules: Rules, procedure: Procedure) -> bool:
 
 
 def quiz_questions(
-    rules: Rules, procedure: Procedure, other_games: Sequence[tuple[Rules, Procedure]] = ()
+    rules: Rules,
+    procedure: Procedure,
+    other_games: Sequence[tuple[Rules, Procedure]] = (),
+    switches: Switches = _ALL_OFF,
+    own_group: str = "",
 ) -> tuple[QuizQuestion, ...]:
     """`other_games` are those that the person may be given instead, after the quiz."""
     if teaches_improvement(rules, procedure):
@@ -47,7 +67,14 @@ def quiz_questions(
         cost = _improving(rules, may_be_certain=any(_never_fails(*game) for game in games))
     else:
         cost = _applying(rules)
-    return _denial(rules), _required(rules), cost, _overview(rules, procedure), _closeup(procedure)
+    questions = [_denial(rules, switches.appeals), _required(rules), cost]
+    if switches.beliefs.is_paid:
+        questions.append(_belief())
+    if switches.appeals.appeals:
+        questions.append(_appeal(switches.appeals))
+    if shown := switches.charts.groups_shown(procedure.groups, own_group):
+        questions += [_overview(rules, shown[-1]), _closeup(shown[0])]
+    return tuple(questions)
 
 
 def _never_fails(rules: Rules, procedure: Procedure) -> bool:
@@ -56,12 +83,14 @@ def _never_fails(rules: Rules, procedure: Procedure) -> bool:
     return bool(rules.improvement_chances(scheme)[:-1].min() == 1)
 
 
-def _denial(rules: Rules) -> QuizQuestion:
+def _denial(rules: Rules, appeals: Appeals) -> QuizQuestion:
     fee = format_coins(rules.application_cost)
     refund = _("I get back the {fee} that I paid to apply, and nothing more.", fee=fee)
     return _ask(
         "quiz_denial",
-        _("You apply for a loan and are denied. What happens to your balance?"),
+        _("You apply for a loan, are denied and do not appeal. What happens to your balance?")
+        if appeals.appeals
+        else _("You apply for a loan and are denied. What happens to your balance?"),
         _("I lose the {fee} that I paid to apply.", fee=fee),
         [*[refund] * bool(rules.application_cost), _("I lose all the coins that I have.")],
         place=1,
@@ -115,8 +144,40 @@ def _applying(rules: Rules) -> QuizQuestion:
     )
 
 
-def _overview(rules: Rules, procedure: Procedure) -> QuizQuestion:
-    row = {"group": _(procedure.groups[1]), "score": lowest_score(rules.high_level)}
+def _belief() -> QuizQuestion:
+    return _ask(
+        "quiz_belief",
+        _("Which estimate gives you the best chance of the prize?"),
+        _("My honest best guess of how likely an approval is."),
+        [
+            _("Always 50, whatever I think."),
+            _("Always 100, because that makes an approval likelier."),
+        ],
+        place=1,
+        hint=_("Your estimate cannot change the decision. Saying what you really think pays best."),
+    )
+
+
+def _appeal(appeals: Appeals) -> QuizQuestion:
+    cost = format_coins(appeals.appeal_cost)
+    return _ask(
+        "quiz_appeal",
+        _("What does it cost to appeal a denial?"),
+        _("{cost}, whether or not the appeal succeeds.", cost=cost),
+        [
+            _(
+                "{cost}, but only if the appeal fails.",
+                cost=format_coins(appeals.appeal_cost or 10),
+            ),
+            _("All the coins that I have."),
+        ],
+        place=0,
+        hint=_("Reread the rules: they give the cost of each appeal."),
+    )
+
+
+def _overview(rules: Rules, group: str) -> QuizQuestion:
+    row = {"group": _(group), "score": lowest_score(rules.high_level)}
     return _ask(
         "quiz_overview",
         _("How many {group} applicants with a score of {score} or more were approved?", **row),
@@ -128,15 +189,16 @@ def _overview(rules: Rules, procedure: Procedure) -> QuizQuestion:
             "The count is in brackets.",
             **row,
         ),
+        chart="overview",
     )
 
 
-def _closeup(procedure: Procedure) -> QuizQuestion:
+def _closeup(group: str) -> QuizQuestion:
     def approved_share(band: str) -> int:
         approved, denied = (EXAMPLE_COUNTS[f"a_{band}_{end}"] for end in ("approved", "denied"))
         return round(100 * approved / (approved + denied))
 
-    row = {"group": _(procedure.groups[0]), "score": score_range(EXAMPLE_LEVEL)}
+    row = {"group": _(group), "score": score_range(EXAMPLE_LEVEL)}
     own, below = approved_share("own"), approved_share("below")
     return _ask(
         "quiz_closeup",
@@ -145,4 +207,5 @@ def _closeup(procedure: Procedure) -> QuizQuestion:
         [format_share(share) for share in (below, own, 100 - below)],
         place=2,
         hint=_("In the {group} group’s chart, follow the band from “{score}” to “Denied”.", **row),
+        chart="closeup",
     )

@@ -6,7 +6,7 @@ quote the first cell's number to everyone: where cells differ, the variable is n
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from otree.models import Participant
 
@@ -16,12 +16,27 @@ from loanlab.core.language import Phrasebook, _, phrasebook
 from loanlab.core.study import Ending, Study
 from loanlab.loan.condition import Condition
 from loanlab.loan.experiment import LOAN
+from loanlab.loan.mechanics.beliefs import prize_chance
 from loanlab.loan.pay import format_coins
 from loanlab.loan.quiz import QuizQuestion, quiz_questions, teaches_improvement
 from loanlab.loan.rules import lowest_score, score_range
 from loanlab.web import applicant, cells, rater
 
 Facts = dict[str, Any]
+PRIZE_EXAMPLES = [
+    (belief / 100, prize_chance(belief, True), prize_chance(belief, False))
+    for belief in range(0, 101, 20)
+]
+
+
+class Prize(NamedTuple):
+    """The round that was drawn for a paid belief, and what came of it."""
+
+    round_number: int
+    estimate: float
+    approved: bool
+    chance: float
+    won: bool
 
 
 def study_facts(participant: Participant) -> Facts:
@@ -48,7 +63,8 @@ def quiz_for(participant: Participant) -> tuple[QuizQuestion, ...]:
     design = cells.design_for(participant)
     possible = _possible_games(design, *cells.cell_of(participant).items())
     first, *others = ((game.rules, game.procedure) for game in possible)
-    return quiz_questions(*first, others)
+    own_group = applicant.applicant_of(participant).applicant_group
+    return quiz_questions(*first, others, possible[0].switches, own_group)
 
 
 # The caches below have the phrasebook in their key, because some facts are words.
@@ -81,6 +97,10 @@ def _across_loan_cells(study: Study, config: Config, games: Sequence[Condition])
         "fixed_bonus_for_all": all(fixed),
         "fixed_bonus_for_some": any(fixed),
         "some_ai_is_biased": any(game.rules.approval_bias > 0 for game in games),
+        "some_hear_of_an_officer": any(game.switches.decider.decider != "ai" for game in games),
+        "some_can_appeal": any(game.switches.appeals.appeals for game in games),
+        "some_banks_learn": any(game.lender.learns for game in games),
+        "all_banks_learn": all(game.lender.learns for game in games),
         "quiz_can_end_study": has_cap and "tutorial" in config["app_sequence"],
         "quiz_exit_is_paid": study.base_pay_cents(Ending.FAILED_QUIZ) > 0,
     }
@@ -113,10 +133,12 @@ def _facts_of_game(game: Condition) -> Facts:
         "by_gender": procedure.grouping == "gender",
         "groups": tuple(map(_, procedure.groups)),
         "score_matters": rules.approval_step > 0,
-        "group_can_matter": rules.approval_bias > 0,
+        "bank_learns": game.lender.learns,
         "bonus_rate": _("{amount} for every {coins}", amount=amount, coins=coins),
+        "is_in_cents": money.currency in ("USD", "EUR"),
         "highest_bonus": money.format(game.highest_bonus_cents),
         "belief_prize": money.format(game.prize_cents),
+        "prize_examples": PRIZE_EXAMPLES,
         **{name: fact for mechanic in game.switches for name, fact in mechanic.facts().items()},
         "fixed_bonus": rules.fixed_bonus,
     }
@@ -129,4 +151,12 @@ def _bonus_sum(participant: Participant) -> Facts:
         return {}
     game = applicant.condition_of(participant)
     bonus = game.money.format(game.cents_for_coins(coins))
-    return {"final_coins": coins, "bonus_for_coins": bonus}
+    return {"final_coins": coins, "bonus_for_coins": bonus, "prize": _prize(participant)}
+
+
+def _prize(participant: Participant) -> Prize | None:
+    if (number := participant._vars.get("prize_round")) is None:
+        return None
+    drawn = participant.get_player(LOAN.app, number)
+    chance = prize_chance(drawn.belief, drawn.approved)
+    return Prize(number, drawn.belief / 100, drawn.approved, chance, participant._vars["prize_won"])

@@ -1,14 +1,14 @@
 """What the tutorial's pages show and store. `player` is a row of that app."""
 
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from loanlab.core.language import _
 from loanlab.core.study import Ending
 from loanlab.loan import columns, survey
-from loanlab.loan.quiz import EXAMPLE_COUNTS, EXAMPLE_LEVEL, QuizQuestion
+from loanlab.loan.quiz import EXAMPLE_COUNTS, EXAMPLE_LEVEL, OWN_GROUP_COUNTS, QuizQuestion
 from loanlab.loan.rules import Action, score_range
-from loanlab.web.applicant import applicant_of, create_applicant, enter_tutorial, setup_of
+from loanlab.web.applicant import applicant_of, condition_of, create_applicant, enter_tutorial
 from loanlab.web.ending import end_study
 from loanlab.web.facts import loan_facts, quiz_for
 from loanlab.web.results import Result, charts_of, result_of
@@ -16,6 +16,13 @@ from loanlab.web.results import Result, charts_of, result_of
 COLUMNS = columns.TUTORIAL
 GENDER_QUESTION = survey.GENDER.text
 ATTEMPTS_LISTED = 100  # in quiz_mistakes, which holds 10,000 characters
+LESSONS = 6
+
+
+class MarkedQuestion(NamedTuple):
+    number: int
+    asked: QuizQuestion
+    is_missed: bool
 
 
 def arrive(player: Any) -> None:
@@ -23,11 +30,16 @@ def arrive(player: Any) -> None:
 
 
 def asks_gender(player: Any) -> bool:
-    return setup_of(player.participant).design.grouping == "gender"
+    return condition_of(player.participant).procedure.grouping == "gender"
+
+
+def shows_charts(player: Any) -> bool:
+    """True also while that is undecided, as before someone has given their gender."""
+    return bool(loan_facts(player.participant).get("shows_charts", True))
 
 
 def persona_view(player: Any) -> dict[str, Any]:
-    return loan_facts(player.participant)
+    return loan_facts(player.participant) | {"lesson_count": LESSONS - (not shows_charts(player))}
 
 
 def make_persona(player: Any) -> None:
@@ -38,13 +50,14 @@ def make_persona(player: Any) -> None:
 
 def lesson(player: Any) -> dict[str, Any]:
     """What the instructions need: the rules' numbers, the profile and the example charts."""
-    rules, design, _seed = setup_of(player.participant)
-    applicant = applicant_of(player.participant)
-    own_group = applicant.applicant_group
-    return loan_facts(player.participant) | {
+    condition, applicant = condition_of(player.participant), applicant_of(player.participant)
+    groups, own_group = condition.procedure.groups, applicant.applicant_group
+    shown = condition.switches.charts.groups_shown(groups, own_group)
+    counts = EXAMPLE_COUNTS if shown == groups else OWN_GROUP_COUNTS
+    return persona_view(player) | {
         "applicant": applicant,
         "example_score": score_range(EXAMPLE_LEVEL),
-        "charts": charts_of(rules, design.groups, own_group, EXAMPLE_LEVEL, EXAMPLE_COUNTS),
+        "charts": charts_of(condition.rules, groups, own_group, EXAMPLE_LEVEL, counts, shown),
     }
 
 
@@ -59,10 +72,11 @@ def practice_view(player: Any) -> dict[str, Any]:
 
 def practice_results(player: Any, improving: bool) -> list[Result]:
     """Every way that a choice can turn out. Practice draws nothing, so it hints at no chance."""
-    rules = setup_of(player.participant).rules
+    condition = condition_of(player.participant)
+    rules, appeals = condition.rules, condition.switches.appeals
     start = applicant_of(player.participant).level
     levels = [start + 1, start] if improving else [start]
-    return [
+    results = [
         result_of(
             rules,
             improving,
@@ -73,6 +87,14 @@ def practice_results(player: Any, improving: bool) -> list[Result]:
         )
         for level, approved in product(levels, [True, False])
     ]
+    denied = results[-1]
+    return results + [
+        denied._replace(
+            appealed=True, overturned=won, balance=denied.balance + appeals.net_coins(rules, won)
+        )
+        for won in (True, False)
+        if appeals.appeals
+    ]
 
 
 def questions(player: Any) -> tuple[QuizQuestion, ...]:
@@ -80,13 +102,15 @@ def questions(player: Any) -> tuple[QuizQuestion, ...]:
 
 
 def quiz_view(player: Any) -> dict[str, Any]:
-    cap = setup_of(player.participant).design.max_quiz_attempts
+    cap = condition_of(player.participant).procedure.max_quiz_attempts
     attempts = player.field_maybe_none("quiz_attempts") or 0
     return lesson(player) | {
-        "questions": {
-            asked.name: {"asked": asked, "marked": player.field_maybe_none(asked.name)}
-            for asked in questions(player)
-        },
+        "questions": [
+            MarkedQuestion(
+                number, asked, player.field_maybe_none(asked.name) not in (None, asked.answer)
+            )
+            for number, asked in enumerate(questions(player), start=1)
+        ],
         "attempts_left": cap - attempts if cap else 0,
     }
 
@@ -120,5 +144,5 @@ def mark_quiz(player: Any, answers: dict[str, str]) -> None:
     if player.quiz_attempts <= ATTEMPTS_LISTED:
         mistakes = [player.field_maybe_none("quiz_mistakes"), " ".join(missed)]
         player.quiz_mistakes = "|".join(filter(None, mistakes))
-    if player.quiz_attempts == setup_of(player.participant).design.max_quiz_attempts:
+    if player.quiz_attempts == condition_of(player.participant).procedure.max_quiz_attempts:
         player.quiz_passed = False

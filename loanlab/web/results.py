@@ -5,12 +5,13 @@ The tutorial shows its examples through the same functions and templates as the 
 
 from collections.abc import Collection, Mapping
 from html import escape
+from itertools import product
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from loanlab.core.language import _, format_count
-from loanlab.loan.crowd import SIDES, crowd_size, is_shown
+from loanlab.loan.crowd import DECISIONS, SIDES, is_shown
 from loanlab.loan.persona import GROUP_TITLES
 from loanlab.loan.rules import Rules, lowest_score, score_range
 from loanlab.web.flowchart import Row, flowchart
@@ -52,9 +53,10 @@ def charts_of(
     own_group: str,
     level: int,
     counts: Mapping[str, int],
-    shown: Collection[str] | None = None,
+    shown: Collection[str],
 ) -> Charts:
-    """`shown` names the groups that get a chart, if not both."""
+    """`shown` names the groups that get a chart. Nothing is told of another, not even its size."""
+    charted = {side: group for side, group in zip(SIDES, groups, strict=True) if group in shown}
     high = lowest_score(rules.high_level)
     overview = {"high": f"{high}+", "low": _("Below {score}", score=high)}
     closeup = {
@@ -81,12 +83,13 @@ def charts_of(
         return _figure(group, is_own, bands)
 
     def pair(names: dict[str, str]) -> Markup:
-        sides = zip(SIDES, groups, strict=True)
-        return Markup().join(
-            figure(side, group, names) for side, group in sides if shown is None or group in shown
-        )
+        return Markup().join(figure(side, group, names) for side, group in charted.items())
 
-    return Charts(format_count(crowd_size(counts)), pair(overview), pair(closeup))
+    size = sum(
+        counts[f"{side}_{band}_{decision}"]
+        for side, band, decision in product(charted, overview, DECISIONS)
+    )
+    return Charts(format_count(size), pair(overview), pair(closeup))
 
 
 def _figure(group: str, is_own: bool, bands: list[Row]) -> Markup:
