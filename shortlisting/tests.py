@@ -27,7 +27,7 @@ class PlayerBot(StudyBot):
 
     def ratings(self, rng):
         """The wider the gap on the page, the lower. Some bots mind it more than others."""
-        shares = [int(share) / 100 for share in re.findall(r">(\d+)%<", self.html)]
+        shares = [int(share) / 100 for share in re.findall(r">(\d+)\s?%<", self.html)]
         expect(len(shares), 2)
         strictness = 2 + self.participant.id_in_session % 5 / 2
         fairness = 4.6 - strictness * abs(shares[0] - shares[1]) + rng.normal(0, 0.6)

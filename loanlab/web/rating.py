@@ -4,6 +4,7 @@ from typing import Any
 
 from otree.models import Session
 
+from loanlab.core.language import format_share
 from loanlab.core.study import Ending
 from loanlab.shortlisting import columns, tasks
 from loanlab.shortlisting.experiment import SHORTLISTING_EXPERIMENT
@@ -61,7 +62,7 @@ def pools_of(task: Task) -> list[dict[str, Any]]:
                 "applicants": applicants,
                 "shortlisted": shortlisted,
                 "rejected": applicants - shortlisted,
-                "share": f"{shortlisted / applicants:.0%}",
+                "share": format_share(round(shortlisted / applicants * 100)),
                 "width": across,
                 "height": places[-1][1] + ROW_HEIGHT,
                 "filled": places[:shortlisted],
