@@ -29,5 +29,5 @@ class PlayerBot(StudyBot):
                 yield Quiz, wrong
                 return
             yield SubmissionMustFail(Quiz, wrong)
-            expect(asked.hint, "in", self.html)
+            expect(f'<a href="#{asked.name}">', "in", self.html)
         yield Quiz, right

@@ -21,6 +21,7 @@ from loanlab.loan.pay import format_coins
 from loanlab.loan.quiz import QuizQuestion, quiz_questions, teaches_improvement
 from loanlab.loan.rules import lowest_score, score_range
 from loanlab.web import applicant, cells, rater
+from loanlab.web.privacy import privacy_facts
 
 Facts = dict[str, Any]
 PRIZE_EXAMPLES = [
@@ -80,7 +81,7 @@ def _facts_of_design(design: Design, _words: Phrasebook) -> Facts:
         "experiment_summary": f"{app}/summary.html",
         "experiment_explanation": f"{app}/explanation.html",
         "has_own_versions": design.declares_factors,
-        "asks_demographics": "survey" in design.config["app_sequence"],
+        **privacy_facts(design.config),
     }
     if design.experiment is not LOAN:
         return facts | {"by_gender": False}
