@@ -5,15 +5,19 @@ from urllib.parse import urlsplit
 import requests
 
 from loanlab.loan import survey
+from loanlab.loan.mechanics import Switches
 from loanlab.loan.procedure import Procedure
 from loanlab.loan.quiz import quiz_questions
 from loanlab.loan.rules import Rules
 
+_ALL_ON = Switches.from_config({"appeals": True, "beliefs": "paid"})
+_LONGEST_QUIZ = quiz_questions(Rules(), Procedure(), switches=_ALL_ON)
 ANSWERS = {
     "Consent": {"consented": "True"},
     "Persona": {"nickname": "Sam", "avatar": "owl", "gender": "female"},
-    "Quiz": {asked.name: asked.answer for asked in quiz_questions(Rules(), Procedure())},
-    "Round": {"action": "apply"},
+    "Quiz": {asked.name: asked.answer for asked in _LONGEST_QUIZ},
+    "Round": {"action": "apply", "belief": "70"},
+    "Appeal": {"appealed": "True"},
     "AboutYou": {asked.name: next(iter(asked.options)) for asked in survey.DEMOGRAPHICS},
     "Attitudes": {item.name: 4 for scale in survey.SCALES for item in scale.items}
     | {"attention_check": survey.ATTENTION_ANSWER},
