@@ -1,9 +1,10 @@
-"""Who is analyzed, and why each of the others is not. These reasons hold in every experiment."""
+"""Who is analyzed, and why each of the others is not: `core.exclusions`, over a whole export."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import starmap
 
 import numpy as np
 import pandas as pd
@@ -11,14 +12,13 @@ import pandas as pd
 from loanlab.analysis.exports import (
     CODE,
     STATUS,
-    WITHDRAWN,
     cells,
-    has_app,
     in_order_of_arrival,
     is_revoked,
-    is_true,
 )
-from loanlab.core.columns import player_column
+from loanlab.core import exclusions
+from loanlab.core.exclusions import DROPPED_OUT, PREVIEW, Exclusion
+from loanlab.core.experiment import Experiment
 from loanlab.core.study import Ending
 
 ENTRY_APPS = ("consent", "tutorial")
@@ -46,70 +46,52 @@ class Reached(IntEnum):
     FINISH = 3
 
 
-NEVER_ARRIVED = Reason(
-    "never_arrived",
-    "Never arrived",
-    lambda export: ~is_true(export, "participant.visited"),
-    withholds=True,
-)
-TEST_DATA = Reason(
-    "test_data",
-    "Bot or demo session",
-    lambda export: is_true(export, "participant._is_bot") | is_true(export, "session.is_demo"),
-    withholds=True,
-)
-PREVIEW = Reason("preview", "Preview session", lambda export: ~has_app(export, "consent"))
-DROPPED_OUT = Reason("dropped_out", "Dropped out", lambda export: export[_ENDING].isna())
-# Most dropouts return their submission too. They stay dropouts, or dropout would seem to be nil.
-RETURNED = Reason(
-    "returned",
-    "Returned or rejected on Prolific",
-    lambda export: is_revoked(export) & (export[_ENDING] == Ending.FINISHED),
-    withholds=True,
-)
-SHARED_REASONS = (
-    NEVER_ARRIVED,
-    TEST_DATA,
-    Reason("withdrew", "Withdrew their data", lambda e: is_true(e, WITHDRAWN), withholds=True),
-    Reason("declined", "Declined consent", lambda e: e[_ENDING] == Ending.DECLINED, withholds=True),
-    RETURNED,
-    PREVIEW,
-    Reason("failed_quiz", "Failed the quiz", lambda e: e[_ENDING] == Ending.FAILED_QUIZ),
-    DROPPED_OUT,
-    Reason(
-        "honeypot",
-        "Filled in the honeypot",
-        lambda export: is_true(export, player_column("consent", "honeypot_filled")),
-    ),
-    Reason(
-        "recaptcha",
-        "Failed reCAPTCHA",
-        lambda export: cells(export, player_column("consent", "recaptcha_status")) == "failed",
-    ),
-)
+def as_reason(exclusion: Exclusion) -> Reason:
+    def applies(export: pd.DataFrame) -> "pd.Series[bool]":
+        table = export.reindex(columns=list(exclusion.headers)).astype(object)
+        rows = table.where(table.notna(), None).to_numpy()
+        return pd.Series(starmap(exclusion.test, rows.tolist()), export.index, dtype=bool)
+
+    return Reason(exclusion.name, exclusion.label, applies, exclusion.withholds)
+
+
+NEVER_ARRIVED, TEST_DATA = as_reason(exclusions.NEVER_ARRIVED), as_reason(exclusions.TEST_DATA)
 
 
 def shared_reasons(include_test_data: bool = False) -> list[Reason]:
-    return [reason for reason in SHARED_REASONS if not (include_test_data and reason is TEST_DATA)]
+    reasons = map(as_reason, exclusions.SHARED)
+    return [at for at in reasons if not (include_test_data and at.name == TEST_DATA.name)]
 
 
-def played_before(began: str) -> Reason:
-    """A platform's ID that had already played, which fills the column `began`."""
+def own_reasons(experiment: Experiment, began: str, marked: Collection[str] = ()) -> list[Reason]:
+    """They follow the shared ones.
 
-    def applies(export: pd.DataFrame) -> "pd.Series[bool]":
-        worker = cells(export, "participant.mturk_worker_id").astype(object)
-        person = worker.fillna(cells(export, "participant.label")).map(str.casefold, "ignore")
-        played = (
-            # A plain link's label may be a seat.
-            cells(export, "session.config.platform").isin(["prolific", "mturk"])
-            & (cells(export, began).notna() | (export[_ENDING] == Ending.FINISHED))
-            & person.notna()
-            & ~TEST_DATA.applies(export)
-        )
-        order = in_order_of_arrival(export[played])
-        return person.loc[order].duplicated().reindex(export.index, fill_value=False)
+    `began` is a column that is filled for those who began, and `marked` has the codes that are
+    marked in the review sheet.
+    """
+    across_rows = {
+        exclusions.REVIEW: lambda export: export[CODE].isin(marked),
+        exclusions.REPEAT: lambda export: _had_played(export, began),
+    }
+    return [
+        Reason(at.name, at.label, across_rows[at]) if at in across_rows else as_reason(at)
+        for at in experiment.exclusions
+        if at not in exclusions.SHARED
+    ]
 
-    return Reason("repeat", "Had played before", applies)
+
+def _had_played(export: pd.DataFrame, began: str) -> "pd.Series[bool]":
+    worker = cells(export, "participant.mturk_worker_id").astype(object)
+    person = worker.fillna(cells(export, "participant.label")).map(str.casefold, "ignore")
+    played = (
+        # A plain link's label may be a seat.
+        cells(export, "session.config.platform").isin(["prolific", "mturk"])
+        & (cells(export, began).notna() | (export[_ENDING] == Ending.FINISHED))
+        & person.notna()
+        & ~TEST_DATA.applies(export)
+    )
+    order = in_order_of_arrival(export[played])
+    return person.loc[order].duplicated().reindex(export.index, fill_value=False)
 
 
 def screen(export: pd.DataFrame, reasons: Sequence[Reason]) -> pd.DataFrame:

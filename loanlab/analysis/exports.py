@@ -14,11 +14,12 @@ from loanlab.analysis.headers import FIELDS, declared, needed_headers, respelled
 from loanlab.core.columns import Column
 from loanlab.core.design import Design
 from loanlab.core.errors import ConfigError, LoanlabError
+from loanlab.core.exclusions import CONSENT_REVOKED
 from loanlab.core.experiment import Experiment
 from loanlab.core.spreadsheet import unguard
 from loanlab.experiments import EXPERIMENTS
 from loanlab.files.sheets import Sheet, SheetError, header_key
-from loanlab.files.submissions import CONSENT_REVOKED, status_named
+from loanlab.files.submissions import status_named
 from loanlab.files.wide import CODE as CODE
 from loanlab.files.wide import WITHDRAWN as WITHDRAWN
 from loanlab.files.wide import latest_rows, read_wide, require_columns
@@ -48,6 +49,7 @@ def read_exports(paths: Path | str | Iterable[Path | str]) -> pd.DataFrame:
     sheets = [read_wide(path, FIELDS) for path in paths]
     export = pd.concat(map(_typed_table, sheets), ignore_index=True)
     export = export.iloc[latest_rows(sheets)].reset_index(drop=True).copy()
+    export[STATUS] = cells(export, STATUS).map(status_named, "ignore")
     codes = export.loc[in_order_of_arrival(export), CODE]
     shared = codes[codes.duplicated(keep=False)]
     export.loc[shared.index, CODE] = shared + "-" + (shared.groupby(shared).cumcount() + 1).map(str)
@@ -94,7 +96,7 @@ def level_of(rows: pd.DataFrame, design: Design, key: str) -> "pd.Series[Any]":
 
 def is_revoked(export: pd.DataFrame) -> "pd.Series[bool]":
     """Prolific takes a returned or rejected submission as consent revoked."""
-    return cells(export, STATUS).map(status_named, "ignore").isin(CONSENT_REVOKED)
+    return cells(export, STATUS).isin(CONSENT_REVOKED)
 
 
 def cells(export: pd.DataFrame, header: str) -> "pd.Series[Any]":

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from loanlab.analysis import review, withdrawals
+from loanlab.analysis import registration, review, withdrawals
 from loanlab.analysis.codebook import stacked, write_tables
 from loanlab.analysis.exclusions import NEVER_ARRIVED, TEST_DATA
 from loanlab.analysis.exports import has_app, read_exports
@@ -36,6 +36,7 @@ def analyze(
 ) -> list[str]:
     """Write every result for these wide exports into `out`. Returns the main things to know."""
     paths, out, options = list(paths), Path(out), options or Options()
+    options = registration.with_planned_bounds(options)
     names = ", ".join(Path(path).name for path in paths)
     sheet = out / review.FILE
     if options.review is None:
@@ -70,6 +71,8 @@ def analyze(
         withdrawals.refuse_to_undo(out / "participants.csv", people)
         options.progress("Writing the results")
         write_public(findings, draft / "public", options)
+        if options.plan:
+            findings.insert(0, registration.plan_findings(findings, export, options))
         glossary = merged(*(found.glossary for found in findings))
         write_tables(stacked([found.tables for found in findings]), glossary, draft, options.stamp)
         if (draft / review.FILE).exists():

@@ -43,6 +43,8 @@ class Pool:
     """What its sessions have in common. A factor has its levels, as text."""
     cautions: list[str]
     """How its sessions, or what its people saw, differ."""
+    is_registered: bool = False
+    """`--plan` is about it, and its design has the plan's hypotheses."""
 
 
 def study_column(pools: Sequence[Pool]) -> "pd.Series[Any]":

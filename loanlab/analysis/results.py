@@ -35,6 +35,8 @@ class Options:
     """Prolific's files, which say who returned their submission or was rejected."""
     share: Sequence[str] = ()
     """Columns of participants.csv to put in public/, beside those that always are."""
+    plan: Path | None = None
+    """A registered plan.json."""
     reasons: Sequence[Reason] = ()
     """Further reasons to leave people out, in any experiment."""
     progress: Callable[[str], object] = lambda step: None

@@ -10,8 +10,9 @@ import pandas as pd
 from loanlab.analysis.exclusions import TEST_DATA
 from loanlab.analysis.exports import CODE, STATUS, WITHDRAWN, cells, is_revoked, is_true, otree_code
 from loanlab.core.errors import LoanlabError
+from loanlab.core.exclusions import CONSENT_REVOKED
 from loanlab.core.study import Ending
-from loanlab.files.submissions import CONSENT_REVOKED, Visit, match_files
+from loanlab.files.submissions import Visit, match_files
 
 _IDS = (CODE, "participant.label", "participant.mturk_worker_id")
 _WITHDRAWALS = ("withdrew", "returned")

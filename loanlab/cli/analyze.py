@@ -27,6 +27,10 @@ def analyze(
     review: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A review.csv that you have marked.")
     ] = None,
+    plan: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A registered plan.json: test it, and list departures."),
+    ] = None,
     submissions: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="Prolific's export: returned and rejected are left out."),
@@ -61,6 +65,7 @@ def analyze(
     options = Options(
         include_test_data=include_test_data,
         review=review,
+        plan=plan,
         submissions=submissions or (),
         share=share or (),
         seed=seed,

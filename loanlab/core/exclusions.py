@@ -10,8 +10,6 @@ from loanlab.core.columns import player_column
 from loanlab.core.study import Ending
 
 CONSENT_REVOKED = ("rejected", "returned")
-# What only the analysis knows, since it sees every session and the review sheet.
-MARKED, REPEATED = "analysis.marked", "analysis.repeated"
 _ENDING = "participant.ending"
 
 
@@ -71,8 +69,9 @@ SHARED = (
         lambda status: status == "failed",
     ),
 )
-REVIEW = Exclusion("review", "Marked in the free-text review", (MARKED,))
-REPEAT = Exclusion("repeat", "Had played before", (REPEATED,))
+# No row can tell these. The analysis adds their tests: it has the review sheet and every session.
+REVIEW = Exclusion("review", "Marked in the free-text review", ())
+REPEAT = Exclusion("repeat", "Had played before", ())
 
 
 def attention_check(headers: Iterable[str], is_failed: Callable[..., bool]) -> Exclusion:
@@ -81,8 +80,7 @@ def attention_check(headers: Iterable[str], is_failed: Callable[..., bool]) -> E
 
 def headers_of(exclusions: Iterable[Exclusion]) -> list[str]:
     """The columns of the export that they read."""
-    headers = dict.fromkeys(header for each in exclusions for header in each.headers)
-    return [header for header in headers if header not in (MARKED, REPEATED)]
+    return list(dict.fromkeys(header for each in exclusions for header in each.headers))
 
 
 def first_exclusion(row: Mapping[str, Any], exclusions: Iterable[Exclusion]) -> Exclusion | None:

@@ -80,7 +80,7 @@ def test_returned_and_rejected_answers_are_withheld_and_a_dropout_keeps_only_the
     ]
     assert set(found.trials["code"]) == set(found.review["code"]) == set(people["code"][4:])
     always = {"code", "included", "exclusion", "finished", "submission_status"}
-    always |= {"session_code", "session_config", "platform"}
+    always |= {"session_code", "session_config", "currency", "language", "country", "platform"}
     arm = {"study", "treatment", "applicant_group", "improvement_scheme", "tone", "standing"}
     arm |= {"fair_ai", "advantaged", "disadvantaged", "left_at", "last_page"}
     filled = [set(people.loc[row].dropna().index) for row in range(4)]

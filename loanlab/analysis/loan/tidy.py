@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from loanlab.analysis import review
-from loanlab.analysis.exclusions import screen, shared_reasons, withhold
+from loanlab.analysis.exclusions import own_reasons, screen, shared_reasons, withhold
 from loanlab.analysis.exports import CODE, cells, designs, level_of, rows_with_app
 from loanlab.analysis.loan.checks import check_play
-from loanlab.analysis.loan.exclusions import loan_reasons
 from loanlab.analysis.loan.studies import LoanPool, find_studies
 from loanlab.analysis.own_fields import own_glossary, own_headers, own_table
 from loanlab.analysis.people import people_glossary, people_table
 from loanlab.analysis.pools import batch_numbers, batches_table, study_column
+from loanlab.analysis.registration import registered
 from loanlab.analysis.results import Options, Tidied
 from loanlab.analysis.sharing import plays_own_gender
 from loanlab.core.columns import Column, Columns, by_name, one_of, player_column
@@ -60,13 +60,13 @@ def tidy_loans(export: pd.DataFrame, options: Options) -> Tidied[LoanPool]:
     options.progress(f"Checking {len(whole):,} rows")
     marks = review.read_marks(options.review, set(whole[CODE])) if options.review else None
     marked = [] if marks is None else review.marked_codes(marks)
-    reasons = [*shared_reasons(options.include_test_data), *options.reasons, *loan_reasons(marked)]
-    screening = screen(whole, reasons)
+    reasons = [*shared_reasons(options.include_test_data), *options.reasons]
+    screening = screen(whole, reasons + own_reasons(LOAN, "participant.treatment", marked))
     all_designs = [design for design, _ in designs(whole, LOAN)]
     arm = [*_ARM, *(factor.header for design in all_designs for factor in design.factors)]
     export = withhold(whole, screening, arm)
     check_play(export[~screening["withheld"]])
-    pools = find_studies(export)
+    pools = registered(find_studies(export), export, options)
 
     people = participants_table(export, screening, pools)
     people["batch"] = batch_numbers(whole, screening).mask(screening["withheld"])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loanlab.analysis.exclusions import Reason, played_before, screen, shared_reasons, withhold
+from loanlab.analysis.exclusions import own_reasons, screen, shared_reasons, withhold
 from loanlab.analysis.exports import CODE, cells, designs, is_true, row_error, rows_with_app
 from loanlab.analysis.headers import CONFIG
 from loanlab.analysis.own_fields import own_headers, own_table
@@ -20,20 +20,17 @@ from loanlab.analysis.pools import (
     differences,
     study_column,
 )
+from loanlab.analysis.registration import registered
 from loanlab.analysis.results import Options, Tidied
 from loanlab.core.columns import Column, by_name, one_of, player_column
 from loanlab.core.study import Ending
 from loanlab.shortlisting.columns import SHORTLISTING
 from loanlab.shortlisting.experiment import SHORTLISTING_EXPERIMENT as EXPERIMENT
 from loanlab.shortlisting.tasks import (
-    ATTENTION_ANSWER,
-    ATTENTION_CHECK,
     GENDERS,
     MOST_TASKS,
     RATINGS,
     ROUNDING,
-    SECOND_ANSWER,
-    SECOND_CHECK,
     TRAINING,
     TRUST,
     Task,
@@ -65,11 +62,12 @@ def tidy_shortlisting(export: pd.DataFrame, options: Options) -> Tidied[Pool]:
     """Exclude, check, pool and tidy the shortlisting sessions in the result of `read_exports`."""
     whole = rows_with_app(export, EXPERIMENT.app)
     options.progress(f"Checking {len(whole):,} rows of the shortlisting experiment")
-    reasons = [*shared_reasons(options.include_test_data), *options.reasons, *_own_reasons()]
-    screening = screen(whole, reasons)
+    reasons = [*shared_reasons(options.include_test_data), *options.reasons]
+    began = player_column(EXPERIMENT.app, "fairness", ROUNDS[0])
+    screening = screen(whole, reasons + own_reasons(EXPERIMENT, began))
     export = withhold(whole, screening)
     ratings = ratings_table(export)
-    pools = _pools(export, ratings)
+    pools = registered(_pools(export, ratings), export, options)
     all_designs = [design for design, _ in designs(export, EXPERIMENT)]
     glossary = people_glossary(all_designs) | _MEASURES
 
@@ -83,20 +81,6 @@ def tidy_shortlisting(export: pd.DataFrame, options: Options) -> Tidied[Pool]:
     return Tidied(
         screening, people, ratings, pools, batches_table(whole, screening, pools), glossary
     )
-
-
-def _own_reasons() -> list[Reason]:
-    return [
-        Reason("attention_check", "Failed the attention check", _inattentive),
-        played_before(player_column("shortlisting", "fairness", ROUNDS[0])),
-    ]
-
-
-def _inattentive(export: pd.DataFrame) -> "pd.Series[bool]":
-    """Older sessions did not ask the second check."""
-    first, second = (each_round(export, item.name) for item in (ATTENTION_CHECK, SECOND_CHECK))
-    missed_second = (second.notna() & ~second.isin([SECOND_ANSWER])).any(axis=1)
-    return missed_second | ~first.isin([ATTENTION_ANSWER]).any(axis=1)
 
 
 def _summaries(ratings: pd.DataFrame) -> pd.DataFrame:
