@@ -19,7 +19,9 @@ from loanlab.core.hypotheses import Hypothesis, read_hypotheses
 from loanlab.core.questionnaire import Scale
 from loanlab.core.study import Study
 from loanlab.experiments import design_of
+from loanlab.loan.exclusions import EXCLUSIONS as OF_LOANS
 from loanlab.loan.experiment import LOAN
+from loanlab.shortlisting.exclusions import EXCLUSIONS as OF_SHORTLISTING
 from loanlab.shortlisting.tasks import FAIRNESS
 
 # Named one by one, so that no seed, code, address or key of a researcher's own can get in.
@@ -118,7 +120,7 @@ def plan_for(
         measures=_measures(design),
         hypotheses={claim.name: _as_declared(claim) for claim in hypotheses},
         tests={claim.name: _test(design, claim) for claim in hypotheses} or papers,
-        exclusions={each.name: each.label for each in experiment.exclusions},
+        exclusions={each.name: each.label for each in (OF_LOANS if is_loan else OF_SHORTLISTING)},
         bounds=models.EQUIVALENCE_BOUNDS | dict(bounds or {}) if is_loan else {},
         bands=[] if is_loan else [band.name for band in bands],
         sample=Sample(usable_people=n or None),

@@ -21,6 +21,7 @@ from loanlab.analysis.sharing import plays_own_gender
 from loanlab.core.columns import Column, Columns, by_name, one_of, player_column
 from loanlab.core.design import Design
 from loanlab.loan.columns import APPLICANT, LOAN_GAME
+from loanlab.loan.exclusions import EXCLUSIONS
 from loanlab.loan.experiment import LOAN
 from loanlab.loan.procedure import standing_of
 from loanlab.loan.rules import Action, Standing
@@ -61,7 +62,7 @@ def tidy_loans(export: pd.DataFrame, options: Options) -> Tidied[LoanPool]:
     marks = review.read_marks(options.review, set(whole[CODE])) if options.review else None
     marked = [] if marks is None else review.marked_codes(marks)
     reasons = [*shared_reasons(options.include_test_data), *options.reasons]
-    screening = screen(whole, reasons + own_reasons(LOAN, "participant.treatment", marked))
+    screening = screen(whole, reasons + own_reasons(EXCLUSIONS, "participant.treatment", marked))
     all_designs = [design for design, _ in designs(whole, LOAN)]
     arm = [*_ARM, *(factor.header for design in all_designs for factor in design.factors)]
     export = withhold(whole, screening, arm)
