@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from loanlab.core.exclusions import CONSENT_REVOKED as CONSENT_REVOKED
 from loanlab.files.people import is_rounded
 from loanlab.files.sheets import Sheet, SheetError, header_key, read_sheet
 
@@ -13,7 +14,6 @@ STATUSES = (
     "rejected", "returned", "partially_approved", "approved",
 )  # fmt: skip
 APPROVED = ("partially_approved", "approved")
-CONSENT_REVOKED = ("rejected", "returned")
 
 # Each column's names: in today's file, in older files, and in the API's list.
 _ID_NAMES = ("Submission id", "session_id", "id")

@@ -64,7 +64,7 @@ def study_definition(
     study = Study.from_config(config)
     project = {"project": study.prolific_project} if study.prolific_project else {}
     return project | {
-        "name": terms.TITLE,
+        "name": terms.in_listing(config, terms.TITLE),
         "internal_name": config["name"],
         "description": terms.description(config),
         "external_study_url": _study_address(link),

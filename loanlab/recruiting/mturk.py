@@ -27,7 +27,7 @@ QUALIFICATIONS: list[dict[str, Any]] = [
 
 HIT_SETTINGS = {
     "title": terms.TITLE,
-    "keywords": "study, survey, decisions, artificial intelligence",
+    "keywords": "study, survey, decisions",
     "template": "loanlab/hit.html",
     "frame_height": 500,
     "minutes_allotted_per_assignment": 120,
@@ -39,6 +39,7 @@ HIT_SETTINGS = {
 def hit_settings(config: Config) -> dict[str, Any]:
     """The config's `mturk_hit_settings`, with this session's pay, country and rule on repeats."""
     settings = {"description": terms.description(config), **config["mturk_hit_settings"]}
+    settings["title"] = terms.in_listing(config, settings.get("title", terms.TITLE))
     study = Study.from_config(config)
     in_country = QUALIFICATIONS[0] | {"LocaleValues": [{"Country": study.country}]}
     settings["qualification_requirements"] = [

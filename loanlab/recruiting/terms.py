@@ -4,12 +4,21 @@ from collections.abc import Iterable
 from fractions import Fraction
 from math import ceil
 
+from loanlab.core.catalogues import before_assignment
 from loanlab.core.config import Config
+from loanlab.core.language import N_, phrasebook_for
 from loanlab.core.study import Ending, Study
-from loanlab.experiments import design_of
+from loanlab.experiments import design_of, experiments_in
 from loanlab.loan.condition import Condition
+from loanlab.project import find_project
 
-TITLE = "A study of decisions made by AI"
+TITLE = N_("A study of decisions made by AI")
+_INVITATION = N_(
+    "Researchers at {institution} invite you to see decisions made by artificial intelligence (AI) "
+    "and to give your views."
+)
+_WITHOUT_BONUS = N_("It takes about {minutes} minutes and pays {pay}.")
+_WITH_BONUS = N_("It takes about {minutes} minutes and pays {pay}, plus a bonus of up to {bonus}.")
 PLATFORM_NAMES = {"link": "a plain link", "prolific": "Prolific", "mturk": "MTurk"}
 PLATFORM_CURRENCIES = {"prolific": ("USD", "GBP"), "mturk": ("USD",)}
 _PROLIFIC_HOURLY_CENTS = {"USD": 800, "GBP": 600}
@@ -73,12 +82,19 @@ def description(config: Config) -> str:
     """The platform's listing. Like the consent page, it does not say what is being tested."""
     study = Study.from_config(config)
     highest = bonus_range_cents(config)[1]
-    bonus = f", plus a bonus of up to {study.money.format(highest)}" if highest else ""
-    return (
-        f"Researchers at {study.institution} invite you to see decisions made by artificial "
-        f"intelligence (AI) and to give your views. It takes about {study.expected_minutes} "
-        f"minutes and pays {study.money.format(study.base_pay_cents(Ending.FINISHED))}{bonus}."
+    text = _WITH_BONUS if highest else _WITHOUT_BONUS
+    return f"{in_listing(config, _INVITATION)} {in_listing(config, text)}".format(
+        institution=study.institution,
+        minutes=study.expected_minutes,
+        pay=study.local_money.format(study.base_pay_cents(Ending.FINISHED)),
+        bonus=study.local_money.format(highest),
     )
+
+
+def in_listing(config: Config, text: str) -> str:
+    """In the study's language, and naming no decider but the one that everybody meets."""
+    seen = before_assignment(design_of(config)) if experiments_in(config) else config
+    return phrasebook_for(seen, find_project()).gettext(text)
 
 
 def family_of(config: Config) -> str:
