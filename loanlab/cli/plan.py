@@ -84,21 +84,26 @@ def simulate(
     changes: Changes = None,
 ) -> None:
     """Write a synthetic export in oTree's wide format."""
+    from loanlab.experiments import design_of
     from loanlab.files import workbooks
     from loanlab.files.outputs import output_file
     from loanlab.planning import synthetic
+    from loanlab.planning.replies import assumed_of
 
     if out.suffix.lower() in workbooks.SUFFIXES:
         raise LoanlabError(f"simulate writes CSV, not a workbook: use {out.with_suffix('.csv')}")
     usage = "--effect takes OUTCOME.TERM=SIZE, such as retention.disadvantaged=-1"
     effects = parse_sizes(effect, usage)
-    export = synthetic.simulate(load_config(config, changes), n, seed, player, effects)
+    chosen = load_config(config, changes)
+    export = synthetic.simulate(chosen, n, seed, player, effects)
     with output_file(out) as draft:
         synthetic.write_export(export, draft)
     typer.echo(
         f"Wrote a synthetic study of {n:,} to {out}, with seed "
         f"{export['session.config.seed'].iloc[0]}. To analyze it, add --include-test-data."
     )
+    if player != "optimal":
+        _show(assumed_of(design_of(chosen)))
 
 
 @app.command()

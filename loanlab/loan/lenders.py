@@ -59,7 +59,9 @@ class Lender(Keys):
     def banks(self) -> int:
         return self.markets if self.learns else 0
 
-    def shift(self, start: float, loans: ScalarOrArray, surprise: ScalarOrArray) -> ScalarOrArray:
+    def shift(
+        self, start: ScalarOrArray, loans: ScalarOrArray, surprise: ScalarOrArray
+    ) -> ScalarOrArray:
         """`surprise` is Σ(repaid − fair chance) over the group's `loans`."""
         return (self.lender_prior * start + surprise) / (self.lender_prior + loans)
 

@@ -11,18 +11,24 @@ import pandas as pd
 from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
 from loanlab.core.hypotheses import Hypothesis
+from loanlab.core.outcomes import Outcome
 from loanlab.loan.condition import Condition
-from loanlab.loan.game import Game
+from loanlab.loan.game import Floats, Game
 from loanlab.loan.outcomes import PAPER_OUTCOMES
 from loanlab.loan.procedure import standing_of
 from loanlab.loan.rules import Scheme, Standing
 from loanlab.planning.answers import middling
 from loanlab.planning.effects import Effect, Layout
 from loanlab.planning.human import HABITS, Human, Spread
+from loanlab.planning.replies import MOVED_BY, Replies
 
 FITTED = frozenset(outcome.name for outcome in PAPER_OUTCOMES)
 """The outcomes of which the human-like player knows the mean and SD."""
 UNKNOWN_FIELD = Spread(0, 1)
+NOT_MEASURED = Spread(np.nan, np.nan)
+"""The outcome of a switch, in a cell where that is off."""
+TOLERANCE = 0.004
+"""How far a planted effect may be from its size."""
 
 
 @dataclass(frozen=True)
@@ -34,21 +40,30 @@ class Cohort:
     condition: Condition
     game: Game
     human: Human
+    replies: Replies
     outcomes: Mapping[str, Spread]
     """Those of the human-like player, whose survey answers the other players borrow."""
 
+    def as_played(self) -> "Cohort":
+        """With the outcomes that follow from its habits and its replies."""
+        replied = self.replies.outcomes(self.human, self.game, self.condition.switches)
+        return replace(
+            self, outcomes={**self.outcomes, **self.human.outcomes(self.game), **replied}
+        )
 
-def cohorts_of(design: Design) -> list[Cohort]:
-    """Group by group, in the order of the design's cells."""
-    unknown = {
-        name: middling(outcome.scale.possible_scores) if outcome.scale else UNKNOWN_FIELD
-        for name, outcome in design.outcomes.items()
-    }
-    cohorts = []
+
+def cohorts_of(design: Design, shifts: Mapping[int, float]) -> list[Cohort]:
+    """Group by group, in the order of the design's cells.
+
+    `shifts` gives, by a cohort's place, what its learning banks add to a chance on average.
+    """
+    unknown = {name: _unknown(outcome) for name, outcome in design.outcomes.items()}
+    cohorts: list[Cohort] = []
     for group, config in product(design.groups, design.cell_configs):
         condition = Condition.from_config(config)
         rules, procedure = condition.rules, condition.procedure
-        game = Game(rules, standing_of(procedure.treatment, group), Scheme(procedure.improvement))
+        standing, scheme = standing_of(procedure.treatment, group), Scheme(procedure.improvement)
+        game = Game(rules, standing, scheme, condition.switches.appeals, shifts.get(len(cohorts)))
         columns = {
             "applicant_group": group,
             "treatment": procedure.treatment,
@@ -59,8 +74,14 @@ def cohorts_of(design: Design) -> list[Cohort]:
             "disadvantaged": int(game.standing == Standing.DISADVANTAGED),
             **{factor.column: config[factor.key] for factor in design.factors},
         }
-        cohorts.append(Cohort(columns, condition, game, Human(), unknown | Human().outcomes(game)))
+        cohorts.append(Cohort(columns, condition, game, Human(), Replies(), unknown).as_played())
     return cohorts
+
+
+def _unknown(outcome: Outcome) -> Spread:
+    if outcome.of_play:
+        return NOT_MEASURED
+    return middling(outcome.scale.possible_scores) if outcome.scale else UNKNOWN_FIELD
 
 
 def declared_sds(hypotheses: Sequence[Hypothesis]) -> dict[str, float]:
@@ -75,39 +96,53 @@ def declared_sds(hypotheses: Sequence[Hypothesis]) -> dict[str, float]:
     return sds
 
 
-def plant(design: Design, effects: Sequence[Effect]) -> list[Cohort]:
+def plant(design: Design, cohorts: Sequence[Cohort], effects: Sequence[Effect]) -> list[Cohort]:
     """The design's cohorts, with these effects in place of the fitted ones."""
-    cohorts = cohorts_of(design)
-    layout = Layout(design, pd.DataFrame([cohort.columns for cohort in cohorts]))
     aims: list[dict[str, float]] = [{} for _ in cohorts]
     for outcome in dict.fromkeys(effect.outcome for effect in effects):
         own = [effect for effect in effects if effect.outcome == outcome]
-        before = np.array([cohort.outcomes[outcome].mean for cohort in cohorts])
+        layout, before = _where_measured(outcome, design, cohorts)
         means = layout.with_effects(before, own)
-        if outcome not in FITTED:
+        if outcome not in FITTED and not design.outcomes[outcome].of_play:
             means += before.mean() - (means.min() + means.max()) / 2  # leaves most room each way
         compared = np.any([layout.weights(effect.term) for effect in own], axis=0)
-        for place in np.flatnonzero(compared | ~np.isclose(means, before)):
-            aims[place][outcome] = float(means[place])
-    cohorts = [_aiming_at(*pair, design) for pair in zip(cohorts, aims, strict=True)]
+        moved = compared | ~np.isclose(means, before)
+        for place, mean in zip(layout.table.index[moved], means[moved], strict=True):
+            aims[place][outcome] = float(mean)
+    planted = [_aiming_at(*pair, design) for pair in zip(cohorts, aims, strict=True)]
     for effect in effects:
-        reached = layout.weights(effect.term) @ [c.outcomes[effect.outcome].mean for c in cohorts]
-        if abs(reached - effect.size) > 1e-3:
+        layout, means = _where_measured(effect.outcome, design, planted)
+        reached = layout.weights(effect.term) @ means
+        if abs(reached - effect.size) > TOLERANCE:
             raise LoanlabError(
                 f"these rules cannot make {effect.name} {effect.size:+g}: "
                 f"the nearest is {reached:+.2f}"
             )
-    return cohorts
+    return planted
+
+
+def _where_measured(
+    outcome: str, design: Design, cohorts: Sequence[Cohort]
+) -> tuple[Layout, Floats]:
+    """The cohorts that have the outcome, and their means."""
+    table = pd.DataFrame([cohort.columns for cohort in cohorts])
+    means = np.array([cohort.outcomes[outcome].mean for cohort in cohorts])
+    return Layout(design, table[np.isfinite(means)]), means[np.isfinite(means)]
 
 
 def _aiming_at(cohort: Cohort, means: Mapping[str, float], design: Design) -> Cohort:
-    in_play = {habit.name: means[habit.name] for habit in HABITS if habit.name in means}
-    human, outcomes = cohort.human, dict(cohort.outcomes)
-    if in_play:
-        human = human.aiming_at(cohort.game, in_play)
-        outcomes |= human.outcomes(cohort.game)
-    for name in means.keys() - in_play.keys():
-        outcomes[name] = Spread(means[name], outcomes[name].sd)
+    """The habits come first, since how often people appeal depends on how long they play."""
+    human, replies, game = cohort.human, cohort.replies, cohort.game
+    if of_habits := {habit.name: means[habit.name] for habit in HABITS if habit.name in means}:
+        human = human.aiming_at(game, of_habits)
+    if of_replies := {name: means[name] for name in MOVED_BY if name in means}:
+        replies = replies.aiming_at(human, game, cohort.condition.switches, of_replies)
+    if of_habits or of_replies:
+        cohort = replace(cohort, human=human, replies=replies).as_played()
+    outcomes = dict(cohort.outcomes)
+    for name, mean in means.items():
         if name not in FITTED and (scale := design.outcomes[name].scale):
-            outcomes[name] = middling(scale.possible_scores, means[name])
-    return replace(cohort, human=human, outcomes=outcomes)
+            outcomes[name] = middling(scale.possible_scores, mean)
+        elif not design.outcomes[name].of_play:
+            outcomes[name] = Spread(mean, outcomes[name].sd)
+    return replace(cohort, outcomes=outcomes)

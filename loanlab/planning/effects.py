@@ -37,7 +37,7 @@ def read_effects(effects: Effects, design: Design) -> list[Effect]:
         require_known("outcome", outcome, design.outcomes)
         if not isfinite(size):
             raise LoanlabError(f"the effect {name} cannot be {size}: it should be a number")
-        found.append(Effect(outcome, read_term(term, design), size))
+        found.append(Effect(outcome, read_term(term, design, outcome), size))
     return found
 
 

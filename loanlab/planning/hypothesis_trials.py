@@ -16,10 +16,10 @@ from loanlab.core.hypotheses import Hypothesis
 from loanlab.loan.game import Floats
 from loanlab.planning.cohorts import FITTED, declared_sds
 from loanlab.planning.paper_trials import FITTED_SD, PUBLISHED, published_effect
-from loanlab.planning.pool import People, pool_of
+from loanlab.planning.pool import PEOPLE_AT_ONCE, pool_of
+from loanlab.planning.replies import assumed_of
 from loanlab.reporting import number
 
-PEOPLE_AT_ONCE = 100_000
 LARGEST_SAMPLE = 1_000_000
 PILOT_STUDIES, NORMAL_DRAWS = 200, 2000
 
@@ -35,7 +35,8 @@ class HypothesisTrials:
         self.sds = declared_sds(hypotheses)
         planted: dict[str, float] = {}
         for claim in hypotheses:
-            if claim.outcome not in FITTED | self.sds.keys():
+            is_known = claim.outcome in FITTED or design.outcomes[claim.outcome].of_play
+            if not (is_known or claim.outcome in self.sds):
                 raise LoanlabError(
                     f'{claim.name} needs an "sd", or --sd: loanlab does not know how much '
                     f"{claim.outcome} varies within a cell. Take it from an earlier study"
@@ -46,7 +47,7 @@ class HypothesisTrials:
                     f"the hypotheses expect {name} to be both {planted[name]:g} and {effect:g}: "
                     "give them the same effect"
                 )
-        self.pool = pool_of(design.config, effects=planted)
+        self.planted, self.pool = planted, pool_of(design.config, effects=planted)
         for claim in hypotheses:
             self.pool.require_variation(claim.outcome)
 
@@ -54,7 +55,7 @@ class HypothesisTrials:
             models.model_for(design, h.outcome, h.term, h.covariates) for h in hypotheses
         ]
         self.fewest = max(model.fewest_people for model in self.models)
-        self.large = min(10 * self.fewest, 3000)
+        self.large = 3000 if self.pool.has_markets else min(10 * self.fewest, 3000)
         self.aims = {claim.name: claim.name for claim in hypotheses}
 
     def verdicts(self, n: int, studies: int, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
@@ -84,32 +85,36 @@ class HypothesisTrials:
         stated = []
         for claim in self.hypotheses:
             is_published = claim.effect is None and not claim.bound
+            source = FITTED_SD if claim.outcome in FITTED else "from the behaviour assumed below"
             stated.append(
                 f"{claim.name}: {claim.term.name} on {claim.outcome}"
                 f"{f', claimed to lie within ±{claim.bound:g},' if claim.bound else ''} "
                 f"is {number(self.effects[claim.name], 'g')}"
                 f"{f', {PUBLISHED}' if is_published else ''}. "
                 f"The SD within a cell is {self._sd(claim.outcome):.3g}"
-                f"{'' if claim.outcome in self.sds else f', {FITTED_SD}'}."
+                f"{'' if claim.outcome in self.sds else f', {source}'}."
             )
-        stated.append("The test is that of analyze, at 5%.")
+        unit = ", with the market as the unit" * self.pool.has_markets
+        stated.append(f"The test is that of analyze, at 5%{unit}.")
         if (count := len(self.hypotheses)) > 1:
             stated[-1] += (
                 f" Holm's method corrects for all {count}, which are all true in every study."
             )
         if any(claim.covariates for claim in self.hypotheses):
             stated.append("Scales that are covariates explain nothing here, so they add no power.")
-        return stated
+        return stated + assumed_of(self.design)
 
     def _sd(self, outcome: str) -> float:
-        fitted = np.mean([cohort.outcomes[outcome].sd for cohort in self.pool.cohorts])
-        return self.sds.get(outcome, float(fitted))
+        sds = [cohort.outcomes[outcome].sd for cohort in self.pool.cohorts]
+        return self.sds.get(outcome, float(np.mean([sd for sd in sds if sd > 0])))
 
     def _estimates(
         self, n: int, studies: int, rng: np.random.Generator
     ) -> Iterator[list[Estimate]]:
         """Each hypothesis's estimates, for a batch of studies at a time."""
         pool, at_once = self.pool, max(1, PEOPLE_AT_ONCE // n)
+        if pool.has_markets:
+            pool = pool_of(self.design.config, effects=self.planted, n=n)
         needed = dict.fromkeys(
             name for model in self.models for name in (model.outcome, *model.covariates)
         )
@@ -117,9 +122,10 @@ class HypothesisTrials:
         divided = {division.column for model in self.models for division in model.divisions}
         for start in range(0, studies, at_once):
             batch = min(at_once, studies - start)
-            people = People.joined([pool.recruit(n, rng) for _ in range(batch)])
+            people = pool.recruit_many(n, batch, rng)
             columns = {name: pool.column(people, name) for name in divided}
             columns |= pool.measures(sds, people, rng) | {"initial_level": people.start_level}
+            columns["market"] = people.market
             if needed.keys() - columns.keys():
                 columns |= pool.traits(people, rng)
             table = {name: column.reshape(batch, n) for name, column in columns.items()}
@@ -140,7 +146,7 @@ class HypothesisTrials:
         errors = np.nanmean(np.hstack([[each.se for each in batch] for batch in batches]), axis=1)
         if np.isnan(values).all(axis=1).any():
             raise LoanlabError("analyze could not test these hypotheses, even on a large sample")
-        lost_df = [pilot_n - each.df.max() for each in batches[0]]
+        pilot_df = [each.df.max() for each in batches[0]]
         # A covariate that the treatment moves takes away part of what was planted.
         planted, found = np.array(list(self.effects.values())), np.nanmean(values, axis=1)
         truth = np.where(abs(found - planted) > 4 * errors / PILOT_STUDIES**0.5, found, planted)
@@ -148,9 +154,10 @@ class HypothesisTrials:
         powers = {}
         for n in np.geomspace(self.fewest, LARGEST_SAMPLE, 120):
             ses = errors * np.sqrt(pilot_n / n)
+            added_df = 0 if self.pool.has_markets else n - pilot_n
             estimates = [
-                Estimate(true + se * draws, se, n - lost, n)
-                for true, se, draws, lost in zip(truth, ses, luck, lost_df, strict=True)
+                Estimate(true + se * draws, se, np.maximum(df + added_df, 1), n)
+                for true, se, draws, df in zip(truth, ses, luck, pilot_df, strict=True)
             ]
             powers[n] = models.judge(self.hypotheses, estimates).supported.mean(axis=0)
         return pd.DataFrame(powers, index=list(self.aims)).T

@@ -1,8 +1,8 @@
-"""Simulated studies, each given one of the paper's regressions and its bootstrap."""
+"""Simulated studies, each given one of the paper's regressions and its test."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import cycle
+from itertools import cycle, islice
 from math import isfinite, sqrt
 from statistics import NormalDist
 from typing import Any
@@ -14,13 +14,16 @@ from loanlab.analysis import models, published
 from loanlab.analysis.least_squares import RESAMPLES, bootstrap
 from loanlab.analysis.loan.estimates import FEWEST_IN_AN_ARM
 from loanlab.core.config import Config
+from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
 from loanlab.experiments import design_of
-from loanlab.loan.game import Floats
-from loanlab.planning.pool import People, pool_of
+from loanlab.planning.people import People
+from loanlab.planning.pool import PEOPLE_AT_ONCE, Pool, pool_of
+from loanlab.planning.replies import assumed_of
 from loanlab.reporting import number
 
 STUDIES_AT_ONCE = 50
+_OUTCOMES = ("with_effect", "without_effect")
 NORMAL = NormalDist()
 PUBLISHED = "the paper's estimate in study 1"
 FITTED_SD = "that of the human-like player, which is fitted to the paper's study 1"
@@ -61,22 +64,23 @@ class PaperTrials:
             schemes = [cell["improvement"] for cell in design.cell_configs]
             self.parts = [design_of({**config, "improvement": at}) for at in dict.fromkeys(schemes)]
         self.fewest = models.FEWEST_PEOPLE * len(self.parts)
-        self.large = 20 * self.fewest
+        self.large = 3000 if self.pool.has_markets else 20 * self.fewest
         self.aims = {
             "detect": f"Detect {number(self.effect, 'g')}",
             "equivalence": f"Rule out ±{self.bound:g}",
         }
 
     def verdicts(self, n: int, studies: int, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
-        for draws, is_analyzed in self._bootstraps(n, studies, rng):
-            with_effect, without = draws[:, 0], draws[:, 1]
-            yield pd.DataFrame(
-                {
-                    "detect": is_analyzed & models.is_reliable(with_effect),
-                    "equivalence": is_analyzed & models.is_equivalent(without, self.bound),
-                    "false_positive": is_analyzed & models.is_reliable(without),
-                }
-            )
+        """Two schemes are analyzed apart, so each model has half of `n`, and they take turns."""
+        pools, test, at_once = [self.pool, self.null], self._bootstrap, STUDIES_AT_ONCE
+        if self.pool.has_markets:
+            config, name = self.pool.design.config, f"{self.outcome}.{self.term}"
+            pools = [pool_of(config, effects={name: size}, n=n) for size in (self.effect, 0)]
+            test, at_once = self._test_by_market, PEOPLE_AT_ONCE // n
+        parts = cycle(self.parts)
+        for start in range(0, studies, at_once):
+            batch = list(islice(parts, min(at_once, studies - start)))
+            yield test(self._table(pools, batch, n // len(self.parts), rng), rng)
 
     def approximate(self, aim: str, n: float) -> float:
         with_effect, without = (error / sqrt(n) for error in self._unit_errors)
@@ -98,14 +102,18 @@ class PaperTrials:
     @property
     def assumptions(self) -> list[str]:
         own_sd = np.mean([cohort.outcomes[self.outcome].sd for cohort in self.pool.cohorts])
+        method = f"{RESAMPLES:,} bootstrap resamples"
+        if self.pool.has_markets:
+            method = "the market as the unit"
         stated = [
             f"{models.TERMS[self.term]} on {models.OUTCOMES[self.outcome].lower()}: the effect is "
             f"{number(self.effect, 'g')}, {PUBLISHED if self.is_published else 'as you gave it'}.",
             f"The SD within an arm is {self.sd or own_sd:.3g}, "
             f"{'as you gave it' if self.sd else FITTED_SD}.",
-            f"The test is the paper's regression, with {RESAMPLES:,} bootstrap resamples. "
+            f"The test is the paper's regression, with {method}. "
             f"Equivalence is within ±{self.bound:g}, in studies with no effect.",
         ]
+        stated += assumed_of(self.pool.design)
         if len(self.parts) > 1:
             stated.append(
                 "The two schemes are analyzed apart, so each regression has half of the people, "
@@ -129,38 +137,51 @@ class PaperTrials:
 
         They are measured on large studies of their own, since a pilot's bootstrap overstates them.
         """
-        n, rng = 1000, self.rng
-        draws = np.concatenate([draws for draws, _ in self._bootstraps(n, 100, rng)])
-        with_effect, without = draws.std(axis=-1).mean(axis=0) * sqrt(n)
-        return float(with_effect), float(without)
+        errors = pd.concat(self.verdicts(1000, 100, self.rng)).mean() * sqrt(1000)
+        return errors["error"], errors["null_error"]
 
-    def _bootstraps(
-        self, n: int, studies: int, rng: np.random.Generator
-    ) -> Iterator[tuple[Floats, Any]]:
-        """Batches of the term's draws (batch, 2, resamples), and which studies `analyze` accepts.
+    def _table(
+        self, pools: Sequence[Pool], parts: Sequence[Design], size: int, rng: np.random.Generator
+    ) -> dict[str, Any]:
+        """A study for each of `parts`: its columns, with the outcome from each of the two pools."""
+        people = People.joined([self.pool.recruit(size, rng, part) for part in parts])
+        arms = (*models.TREATMENT_TERMS[self.model], models.ARMS[self.model].column)
+        columns = {name: self.pool.column(people, name) for name in arms}
+        columns |= self.pool.traits(people, rng)
+        columns |= {"initial_level": people.start_level, "market": people.market}
+        for name, pool in zip(_OUTCOMES, pools, strict=True):
+            columns[name] = pool.measures({self.outcome: self.sd}, people, rng)[self.outcome]
+        return {name: column.reshape(len(parts), size) for name, column in columns.items()}
 
-        Two schemes are analyzed apart, so each model has half of `n`, and they take turns.
-        """
-        names, parts = models.MODELS[self.model], cycle(self.parts)
-        for start in range(0, studies, STUDIES_AT_ONCE):
-            shape = min(STUDIES_AT_ONCE, studies - start), n // len(self.parts)
-            each = [self.pool.recruit(shape[1], rng, next(parts)) for _ in range(shape[0])]
-            people = People.joined(each)
-            terms = models.TREATMENT_TERMS[self.model]
-            columns = {term: self.pool.column(people, term) for term in terms}
-            columns |= self.pool.traits(people, rng) | {"initial_level": people.start_level}
-            predictors = models.predictors(columns, self.model)
-            # As in the analysis, a covariate that is the same for everyone is left out.
-            used = (np.array(names) != "initial_level") | (np.ptp(people.start_level) > 0)
-            outcomes = [
-                pool.measures({self.outcome: self.sd}, people, rng)[self.outcome]
-                for pool in (self.pool, self.null)
-            ]
-            draws = bootstrap(
-                predictors[:, used].reshape(*shape, -1),
-                np.stack(outcomes, axis=-1, dtype=float).reshape(*shape, -1),
-                rng,
-            )
-            arms = [columns[term] for term in terms]
-            sizes = np.reshape([*arms, 1 - sum(arms)], (-1, *shape)).sum(axis=-1)
-            yield draws[:, names.index(self.term)], sizes.min(axis=0) >= FEWEST_IN_AN_ARM
+    def _bootstrap(self, table: Mapping[str, Any], rng: np.random.Generator) -> pd.DataFrame:
+        names = models.MODELS[self.model]
+        # As in the analysis, a covariate that is the same for everyone is left out.
+        used = (np.array(names) != "initial_level") | (np.ptp(table["initial_level"]) > 0)
+        outcomes = np.stack([table[name] for name in _OUTCOMES], axis=-1, dtype=float)
+        draws = bootstrap(models.predictors(table, self.model)[..., used], outcomes, rng)
+        with_effect, without = draws[:, names.index(self.term)].swapaxes(0, 1)
+        arms = [table[term] for term in models.TREATMENT_TERMS[self.model]]
+        is_analyzed = np.sum([*arms, 1 - sum(arms)], axis=-1).min(axis=0) >= FEWEST_IN_AN_ARM
+        return pd.DataFrame(
+            {
+                "detect": is_analyzed & models.is_reliable(with_effect),
+                "equivalence": is_analyzed & models.is_equivalent(without, self.bound),
+                "false_positive": is_analyzed & models.is_reliable(without),
+                "error": with_effect.std(axis=-1),
+                "null_error": without.std(axis=-1),
+            }
+        )
+
+    def _test_by_market(self, table: Mapping[str, Any], rng: np.random.Generator) -> pd.DataFrame:
+        with_effect, without = (
+            models.estimate_by_market(table, name, self.model)[self.term] for name in _OUTCOMES
+        )
+        return pd.DataFrame(
+            {
+                "detect": with_effect.p_value() < models.ALPHA,
+                "equivalence": without.p_value(self.bound) < models.ALPHA,
+                "false_positive": without.p_value() < models.ALPHA,
+                "error": with_effect.se,
+                "null_error": without.se,
+            }
+        )

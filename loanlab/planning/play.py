@@ -1,39 +1,69 @@
 """Many participants play the real rules at once, a round at a time."""
 
-from typing import NamedTuple, Self
+from collections import ChainMap, defaultdict
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from loanlab.core.outcomes import Outcome
 from loanlab.loan.game import APPLY, IMPROVE, STOP, Floats, Game, Integers, Strategy, as_play
+from loanlab.loan.mechanics.base import Application
+from loanlab.loan.transition import Step, Transition
 
 UNPLAYED = -1
 
 
-class Rounds(NamedTuple):
+@dataclass(frozen=True)
+class Rounds:
     """What happened; each has shape (rounds, people). After a stop, level and balance stand."""
 
     action: NDArray[np.int8]
     """A place in ACTIONS, or UNPLAYED."""
+    level_before: NDArray[np.int8]
     level: NDArray[np.int8]
     approved: NDArray[np.bool_]
     balance: NDArray[np.int32]
     approval_luck: Floats
+    shifts: Floats
+    """Those of the learning bank that was met, or else NaN; shape (people, 2)."""
+    added: dict[str, Floats]
+    """The columns of the switches and of a learning bank, which start empty (NaN)."""
 
     @classmethod
     def unplayed(cls, rounds: int, people: int) -> Self:
+        shape = rounds, people
         return cls(
-            np.full((rounds, people), UNPLAYED, np.int8),
-            np.zeros((rounds, people), np.int8),
-            np.zeros((rounds, people), np.bool_),
-            np.zeros((rounds, people), np.int32),
-            np.zeros((rounds, people)),
+            np.full(shape, UNPLAYED, np.int8),
+            np.zeros(shape, np.int8),
+            np.zeros(shape, np.int8),
+            np.zeros(shape, np.bool_),
+            np.zeros(shape, np.int32),
+            np.zeros(shape),
+            np.full((people, 2), np.nan),
+            defaultdict(lambda: np.full(shape, np.nan)),
         )
 
-    def measure(self, outcome: Outcome) -> Integers:
+    def include(self, members: Integers, theirs: "Rounds") -> None:
+        """Copy in the rounds of some of the people, whose game may be shorter."""
+        length = len(theirs.action)
+        for name in ("action", "level_before", "level", "approved", "balance", "approval_luck"):
+            getattr(self, name)[:length, members] = getattr(theirs, name)
+        self.balance[length:, members], self.shifts[members] = theirs.balance[-1], theirs.shifts
+        for name, values in theirs.added.items():
+            self.added[name][:length, members] = values
+
+    def applications(self, transition: Transition) -> Application:
+        """Every round as the mechanics read it. Those without an application mean nothing."""
+        improving = self.action == IMPROVE
+        coins = transition.coins[improving * 1, self.approved * 1]
+        step = Step(self.level, self.approved, coins, self.approval_luck)
+        return Application(transition, self.level_before, improving, step)
+
+    def measure(self, outcome: Outcome) -> Integers | Floats:
         assert outcome.of_play
-        return np.asarray(outcome.of_play(as_play(self.action)))
+        return np.asarray(outcome.of_play(ChainMap(dict(as_play(self.action)), self.added)))
 
 
 def play(game: Game, strategy: Strategy, start_level: Integers, rng: np.random.Generator) -> Rounds:
@@ -48,10 +78,10 @@ def play(game: Game, strategy: Strategy, start_level: Integers, rng: np.random.G
         if index > 0:
             chances = strategy.chances[kind[playing], index - 1, level[playing], approved[playing]]
             action = _choose(chances, rng)
-        rounds.action[index, playing] = action
+        rounds.action[index, playing], rounds.level_before[index] = action, level
         goes_on = action != STOP
         playing = playing[goes_on]
-        step = game.transition.sample(level[playing], action[goes_on] == IMPROVE, rng)
+        step = game.transition.sample(level[playing], action[goes_on] == IMPROVE, rng, playing)
         level[playing], approved[playing] = step.level, step.approved
         balance[playing] += step.net_coins
         rounds.level[index], rounds.balance[index] = level, balance

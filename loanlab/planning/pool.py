@@ -1,8 +1,11 @@
 """A pool of synthetic participants: recruit some, let them play, and measure them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from math import ceil
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,42 +21,29 @@ from loanlab.experiments import design_of
 from loanlab.loan.game import APPLY, Floats, Game, Integers, Strategy, added_by_each_action
 from loanlab.loan.solver import optimal_strategy
 from loanlab.planning.answers import TRAITS, draw_scores
-from loanlab.planning.cohorts import Cohort, plant
+from loanlab.planning.banks import Banks
+from loanlab.planning.cohorts import FITTED, Cohort, cohorts_of, plant
 from loanlab.planning.effects import Effects, read_effects
-from loanlab.planning.human import Spread
+from loanlab.planning.human import HABITS, Spread
 from loanlab.planning.optimal import require_loan_study
+from loanlab.planning.people import People, join_markets
 from loanlab.planning.play import Rounds, play
+from loanlab.planning.replies import PEOPLE_MEASURED, Replies
 
-PLAYERS: dict[str, Callable[[Cohort], Strategy]] = {
-    "human": lambda cohort: cohort.human.strategy(cohort.game),
-    "optimal": lambda cohort: optimal_strategy(cohort.game),
-    "random": lambda cohort: cohort.game.strategy(1),
-}
+PLAYERS = ("human", "optimal", "random")
+PEOPLE_AT_ONCE = 100_000
 PAPER_TERMS = tuple(term for terms in TREATMENT_TERMS.values() for term in terms)
-
-
-class People(NamedTuple):
-    """Each has shape (people,)."""
-
-    cell: Integers
-    """A place in the design's cells."""
-    cohort: Integers
-    """A place in the pool's cohorts."""
-    position: Integers
-    """The place in the permuted blocks."""
-    start_level: Integers
-
-    @classmethod
-    def joined(cls, studies: Sequence["People"]) -> "People":
-        return cls(*map(np.concatenate, zip(*studies, strict=True)))
 
 
 @dataclass(frozen=True)
 class Pool:
     design: Design
     cohorts: list[Cohort]
-    strategies: list[Strategy]
-    """One for each cohort."""
+    player: str = "human"
+
+    @property
+    def has_markets(self) -> bool:
+        return any(cohort.condition.lender.learns for cohort in self.cohorts)
 
     def recruit(self, size: int, rng: np.random.Generator, part: Design | None = None) -> People:
         """Draw groups and start levels, and assign cells as the pages do.
@@ -67,7 +57,11 @@ class Pool:
         cohort = group * len(self.design.cells) + cell
         rules = [each.game.rules for each in self.cohorts]
         low, high = np.array([(at.start_level_min, at.start_level_max) for at in rules])[cohort].T
-        return People(cell, cohort, position, rng.integers(low, high + 1))
+        start_level, markets = rng.integers(low, high + 1), join_markets(self.design, cell)
+        return People(cell, cohort, position, start_level, *markets, np.zeros_like(cell))
+
+    def recruit_many(self, size: int, studies: int, rng: np.random.Generator) -> People:
+        return People.joined([self.recruit(size, rng) for _ in range(studies)])
 
     def each(self, people: People, value_of: Callable[[Cohort], Any]) -> NDArray[Any]:
         """For each person, a value that depends on their cohort."""
@@ -81,24 +75,72 @@ class Pool:
         for place, cohort in enumerate(self.cohorts):
             yield cohort, np.flatnonzero(people.cohort == place)
 
-    def play(self, people: People, rng: np.random.Generator) -> Rounds:
+    def play(self, people: People, rng: np.random.Generator, with_replies: bool = True) -> Rounds:
+        """Without replies to the switches, it is faster and the paper's outcomes are the same."""
         longest = max(cohort.game.rules.max_rounds for cohort in self.cohorts)
-        rounds = Rounds.unplayed(longest, len(people.cell))
-        for (cohort, members), strategy in zip(self.members(people), self.strategies, strict=True):
-            played = play(cohort.game, strategy, people.start_level[members], rng)
-            length = cohort.game.rules.max_rounds
-            for name in Rounds._fields:
-                getattr(rounds, name)[:length, members] = getattr(played, name)
-            rounds.balance[length:, members] = played.balance[-1]
+        rounds, banks = Rounds.unplayed(longest, len(people.cell)), Banks(people)
+        for place, members in self._batches(people):
+            cohort, side = self.cohorts[place], place // len(self.design.cells)
+            condition, game, strategy = cohort.condition, cohort.game, self._strategies[place]
+            if learns := condition.lender.learns:
+                shifts = banks.meet(members, condition)
+                if self.player == "optimal":
+                    game = replace(game, shift=shifts[0, side])
+                    strategy = optimal_strategy(game)
+                else:
+                    game = replace(game, shift=shifts[:, side, None])
+            played = play(game, strategy, people.start_level[members], rng)
+            if learns:
+                played.shifts[:] = shifts
+                banks.learn(members, side, condition, played, rng)
+            if with_replies:
+                replies = Replies.best(game) if self.player == "optimal" else cohort.replies
+                replies.add_to(played, game, condition.switches, rng)
+            rounds.include(members, played)
         return rounds
 
-    def bonus_dollars(self, people: People, rounds: Rounds) -> Floats:
-        cents = np.zeros(len(people.cell))
+    def _batches(self, people: People) -> Iterator[tuple[int, Integers]]:
+        """An optimal player knows their own learning bank, so each has a game to solve."""
+        for members in people.in_turn():
+            place = int(people.cohort[members[0]])
+            alone = self.player == "optimal" and self.cohorts[place].condition.lender.learns
+            yield from ((place, each) for each in (members[:, None] if alone else members[None]))
+
+    @cached_property
+    def _strategies(self) -> list[Strategy]:
+        if self.player == "human":
+            return [cohort.human.strategy(cohort.game) for cohort in self.cohorts]
+        games = [cohort.game for cohort in self.cohorts]
+        return [optimal_strategy(g) if self.player == "optimal" else g.strategy(1) for g in games]
+
+    def usual_shifts(self, n: int) -> dict[int, float]:
+        """By cohort, the mean shift that its learning banks give it in a study of `n` people."""
+        rng = np.random.default_rng(0)
+        people = self.recruit_many(n, ceil(PEOPLE_MEASURED / n), rng)
+        sides = people.cohort // len(self.design.cells)
+        met = self.play(people, rng, with_replies=False).shifts[np.arange(len(sides)), sides]
+        return {
+            place: float(met[members].mean())
+            for place, (cohort, members) in enumerate(self.members(people))
+            if cohort.condition.lender.learns and len(members)
+        }
+
+    def payments(
+        self, people: People, rounds: Rounds, rng: np.random.Generator
+    ) -> dict[str, Floats]:
+        """Each person's `payoff`, and the columns of any prize, with NaN for empty."""
+        paid: dict[str, Floats] = defaultdict(lambda: np.full(len(people.cell), np.nan))
         for cohort, members in self.members(people):
-            balances, which = np.unique(rounds.balance[-1, members], return_inverse=True)
-            bonuses = [cohort.condition.bonus_cents(int(coins)) for coins in balances]
-            cents[members] = np.array(bonuses)[which]
-        return cents / 100
+            beliefs = cohort.condition.switches.beliefs
+            for person in members if beliefs.is_paid else ():
+                applied = rounds.action[:, person] >= APPLY, person
+                stated, approved = rounds.added["belief"][applied], rounds.approved[applied]
+                for name, value in beliefs.score(stated.tolist(), approved.tolist(), rng).items():
+                    paid[name][person] = value
+            balances, won = rounds.balance[-1, members], paid["prize_won"][members] == 1
+            bonus = cache(cohort.condition.bonus_cents)
+            paid["payoff"][members] = list(map(bonus, balances.tolist(), won.tolist()))
+        return dict(paid) | {"payoff": paid["payoff"] / 100}
 
     def traits(self, people: People, rng: np.random.Generator) -> dict[str, Integers]:
         """Each person's score on the three scales that are covariates."""
@@ -131,7 +173,7 @@ class Pool:
         """These outcomes. Those of play come from one game, unless they are given an SD."""
         outcomes = self.design.outcomes
         played = [name for name, sd in sds.items() if outcomes[name].of_play and sd is None]
-        rounds = self.play(people, rng) if played else None
+        rounds = self.play(people, rng, not FITTED.issuperset(played)) if played else None
         return {
             name: rounds.measure(outcomes[name])
             if rounds and name in played
@@ -140,20 +182,26 @@ class Pool:
         }
 
     def require_variation(self, outcome: str) -> None:
-        if all(cohort.outcomes[outcome].sd < 1e-6 for cohort in self.cohorts):
+        if not any(cohort.outcomes[outcome].sd > 1e-6 for cohort in self.cohorts):
             raise LoanlabError(f"under these rules {outcome} never varies: choose another outcome")
 
     def _possible_scores(self, name: str, game: Game) -> range | None:
-        """None for a researcher's field, which could hold any number."""
+        """None for a switch's outcome or a researcher's field, which could be any number."""
         outcome = self.design.outcomes[name]
-        if outcome.of_play:
+        if outcome in HABITS:
             added = added_by_each_action(outcome).astype(int)
             return range(added[APPLY], added[APPLY] + game.optional_rounds * added.max() + 1)
         return outcome.scale.possible_scores if outcome.scale else None
 
 
-def pool_of(config: Config, player: str = "human", effects: Effects | None = None) -> Pool:
-    """People who play as `player` does, with `effects` in place of the fitted ones."""
+def pool_of(
+    config: Config, player: str = "human", effects: Effects | None = None, n: int | None = None
+) -> Pool:
+    """People who play as `player` does, with `effects` in place of the fitted ones.
+
+    A learning bank changes effects on play as it learns. Given `n`, they have their sizes in a
+    study of that many people; without, at the bank's start.
+    """
     require_loan_study(config)
     if player not in PLAYERS:
         raise LoanlabError(f"there is no player {player!r}; choose from {', '.join(PLAYERS)}")
@@ -163,15 +211,18 @@ def pool_of(config: Config, player: str = "human", effects: Effects | None = Non
         # A session with one AI can be pooled with a session with the other.
         whole = design_of({**config, "treatment": "random"})
     planted = read_effects(effects or {}, whole)
-    if player != "human" and any(design.outcomes[effect.outcome].of_play for effect in planted):
+    is_on_play = any(design.outcomes[effect.outcome].of_play for effect in planted)
+    if player != "human" and is_on_play:
         raise LoanlabError(
             f"the {player} player takes effects on the survey alone; "
-            "use the human player for improvement and retention"
+            "use the human player for improvement, retention, appeals and beliefs"
         )
-    cohorts = plant(whole, planted)
-    if pinned:
-        cohorts = [each for each in cohorts if each.columns["treatment"] == config["treatment"]]
-    return Pool(design, cohorts, [PLAYERS[player](cohort) for cohort in cohorts])
+    pool = Pool(whole, plant(whole, cohorts_of(whole, {}), planted))
+    if n and is_on_play and pool.has_markets:
+        shifts = pool.usual_shifts(n * len(whole.cells) // len(design.cells))
+        pool = Pool(whole, plant(whole, cohorts_of(whole, shifts), planted))
+    own = [c for c in pool.cohorts if not pinned or c.columns["treatment"] == config["treatment"]]
+    return Pool(design, own, player)
 
 
 def choose_seed(config: Config, seed: int | None) -> int:

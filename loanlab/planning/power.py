@@ -18,6 +18,7 @@ from loanlab.core.hypotheses import read_hypotheses, read_term
 from loanlab.core.money import to_cents
 from loanlab.core.study import Study
 from loanlab.experiments import design_of
+from loanlab.loan.lenders import markets_of
 from loanlab.planning.cohorts import FITTED
 from loanlab.planning.hypothesis_trials import LARGEST_SAMPLE, HypothesisTrials
 from loanlab.planning.optimal import require_loan_study
@@ -142,8 +143,11 @@ def power(
     require_loan_study(config)
     seed = choose_seed(config, seed)
     rng = np.random.default_rng(seed)
+    design = design_of(config)
+    if any(len(markets) == 1 for markets in markets_of(design)):
+        raise LoanlabError("the market is the unit of the test, so markets should be 2 or more")
     given = {"effect": effect, "sd": sd, "bound": bound}
-    trials = _trials(design_of(config), outcome, term, given, rng)
+    trials = _trials(design, outcome, term, given, rng)
     if sizes is SIZES:  # a design with many cells needs more than the smallest of these
         sizes = [n * ceil(trials.fewest / SIZES[0]) for n in SIZES]
     sizes = sorted(set(sizes))
@@ -175,7 +179,7 @@ def _trials(
     rng: np.random.Generator,
 ) -> Trials:
     """The design's hypotheses, unless `outcome` and `term` ask about something else."""
-    term = term and (term if term in PAPER_TERMS else read_term(term, design).name)
+    term = term and (term if term in PAPER_TERMS else read_term(term, design, outcome or "").name)
     hypotheses = read_hypotheses(design)
     chosen = [h for h in hypotheses if outcome in (None, h.outcome) and term in (None, h.term.name)]
     changes = {key: value for key, value in given.items() if value is not None}
@@ -227,5 +231,6 @@ def _check(trials: Trials, sizes: list[int], studies: int, excluded: float) -> N
 
 
 def _mean_bonus_cents(pool: Pool, rng: np.random.Generator) -> int:
-    people = pool.recruit(50_000, rng)
-    return to_cents(float(pool.bonus_dollars(people, pool.play(people, rng)).mean()))
+    size = SIZES[3] if pool.has_markets else 50_000  # banks learn for as long as a study lasts
+    people = pool.recruit_many(size, 50_000 // size, rng)
+    return to_cents(float(pool.payments(people, pool.play(people, rng), rng)["payoff"].mean()))

@@ -21,15 +21,17 @@ from loanlab.core.spreadsheet import guard
 from loanlab.core.study import Ending, Study
 from loanlab.loan import survey
 from loanlab.loan.columns import APPLICANT, LOAN_APPS
+from loanlab.loan.crowd import SIDES
 from loanlab.loan.persona import AVATARS, BUSINESSES, HOMES
 from loanlab.loan.quiz import quiz_questions
 from loanlab.loan.rules import MOST_ROUNDS
 from loanlab.planning.answers import item_answers
 from loanlab.planning.cohorts import FITTED, declared_sds
 from loanlab.planning.effects import Effects
+from loanlab.planning.people import People
 from loanlab.planning.play import Rounds
-from loanlab.planning.pool import People, Pool, choose_seed, pool_of
-from loanlab.planning.round_values import Values, round_values
+from loanlab.planning.pool import Pool, choose_seed, pool_of
+from loanlab.planning.round_values import Values, empty_if_nan, round_values
 
 MOST_PARTICIPANTS = 100_000
 ROWS_AT_ONCE = 1000
@@ -56,7 +58,7 @@ def simulate(
         raise LoanlabError(f"n cannot be {n}: it should be from 1 to {MOST_PARTICIPANTS:,}")
     seed = choose_seed(config, seed)
     rng = np.random.default_rng(seed)
-    pool = pool_of(config, player, effects)
+    pool = pool_of(config, player, effects, n)
     people = pool.recruit(n, rng)
     rounds = pool.play(people, rng)
     # Runs that differ in any way get different codes, so that their files can be pooled.
@@ -68,9 +70,10 @@ def simulate(
         "total_seconds": 60.0 * Study.from_config(config).expected_minutes,
     }
     session = {"code": session_code, "label": "synthetic", "comment": NOTICE, "is_demo": False}
-    factors = [pool.design.columns.get(factor.header) for factor in pool.design.factors]
+    added = pool.design.columns
+    factors = {f.stored_as: added[f.header] for f in pool.design.factors if f.header in added}
     declared = {**columns.OTREE_PARTICIPANT, **APPLICANT, **columns.PARTICIPANT, **signs.COLUMNS}
-    table = _fill("participant", declared | columns.by_name(*filter(None, factors)), participant, n)
+    table = _fill("participant", declared | factors, participant, n)
     table |= _fill("session", columns.OTREE_SESSION, session, n)
     table |= _config_columns({**config, "seed": str(seed)})
 
@@ -119,8 +122,8 @@ def _codes(count: int, rng: np.random.Generator) -> list[str]:
 
 def _participant(pool: Pool, people: People, rounds: Rounds, rng: np.random.Generator) -> Values:
     n = len(people.cell)
-    assigned = ["treatment", "applicant_group", "improvement_scheme"]
-    assigned += [factor.column for factor in pool.design.factors]
+    assigned = {name: name for name in ("treatment", "applicant_group", "improvement_scheme")}
+    assigned |= {factor.stored_as: factor.column for factor in pool.design.factors}
     shortest = pool.each(people, lambda cohort: cohort.game.rules.history_years_min)
     longest = pool.each(people, lambda cohort: cohort.game.rules.history_years_max)
     return {
@@ -132,8 +135,10 @@ def _participant(pool: Pool, people: People, rounds: Rounds, rng: np.random.Gene
         "_current_page_name": "Payment",
         "time_started_utc": f"{START:%Y-%m-%d %H:%M:%S.%f}",
         "visited": True,
-        "payoff": pool.bonus_dollars(people, rounds),
-        **{name: pool.column(people, name) for name in assigned},
+        **{name: empty_if_nan(at) for name, at in pool.payments(people, rounds, rng).items()},
+        "market": np.ma.masked_equal(people.market, 0),
+        **{f"lender_shift_{side}": at for side, at in zip(SIDES, rounds.shifts.T, strict=True)},
+        **{name: pool.column(people, column) for name, column in assigned.items()},
         "outside_groups": False,
         "assignment_position": people.position,
         "start_level": people.start_level,
@@ -197,7 +202,7 @@ def _own_answers(pool: Pool, people: People, rng: np.random.Generator) -> Values
     sds, n = declared_sds(read_hypotheses(pool.design)), len(people.cell)
     answers: Values = {}
     for name, outcome in pool.design.outcomes.items():
-        if name in FITTED:
+        if name in FITTED or outcome.of_play:
             continue
         scores = pool.scores(name, people, rng, sds.get(name))
         if outcome.scale:
