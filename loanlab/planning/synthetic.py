@@ -170,7 +170,9 @@ def _forms(pool: Pool, people: People, group: Any, rng: np.random.Generator) -> 
     quizzes = [
         {
             ask.name: ask.answer
-            for ask in quiz_questions(cohort.game.rules, cohort.condition.procedure)
+            for ask in quiz_questions(
+                cohort.game.rules, cohort.condition.procedure, switches=cohort.condition.switches
+            )
         }
         for cohort in pool.cohorts
     ]
