@@ -8,6 +8,7 @@ from otree.models import Participant, Session
 
 from loanlab import experiments
 from loanlab.core.assignment import assign, stage_cells
+from loanlab.core.config import Config
 from loanlab.core.declarations import Declarations
 from loanlab.core.design import Design
 from loanlab.core.factors import Cell
@@ -16,8 +17,14 @@ SCALE_ANSWERS = "scale_answers"  # in `participant.vars`, by item
 
 
 @lru_cache(maxsize=256)
+def session_config(session_code: str) -> Config:
+    """Saves a page from loading its session. A config never changes once its session is made."""
+    return dict(Session.objects_get(code=session_code).config)
+
+
+@lru_cache(maxsize=256)
 def session_design(session_code: str) -> Design:
-    return experiments.design_of(Session.objects_get(code=session_code).config)
+    return experiments.design_of(session_config(session_code))
 
 
 def design_for(participant: Participant) -> Design:
@@ -63,7 +70,7 @@ def own_keys(participant: Participant) -> dict[str, Any]:
 
     Configs share their templates, so one that lacks such a factor has None, or its fixed value.
     """
-    if not experiments.experiments_in(participant.session.config):
+    if not experiments.experiments_in(session_config(participant._session_code)):
         return {}
     design = design_for(participant)
     fixed = {key: design.config.get(key) for key in _factor_keys_in_settings()}

@@ -6,13 +6,13 @@ compares the responses, and `benchmarks.server.speedups` measures what each one 
 
 import os
 
-from loanlab.web.speedups import forms, indexes, queries, rows
+from loanlab.web.speedups import forms, indexes, queries, rows, templates, writes
 
-MODULES = {"forms": forms, "indexes": indexes, "queries": queries, "rows": rows}
+MODULES = (forms, indexes, queries, rows, templates, writes)
 
 
 def install() -> None:
     without = os.environ.get("LOANLAB_WITHOUT", "").split(",")
-    for name, module in MODULES.items():
-        if name not in without and "all" not in without:
+    for module in MODULES:
+        if module.__name__.rpartition(".")[2] not in without and "all" not in without:
             module.install()

@@ -1,4 +1,4 @@
-"""Load a page's group and subsession only if its template uses them."""
+"""Load a page's group, subsession and session only if its template uses them."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,13 +11,15 @@ _get_form_object: Any = Page.get_object
 
 
 def install() -> None:
-    for name in ("group", "subsession"):
+    for name in ("group", "subsession", "session"):
         replace(Page, name, _loaded_on_use(name))
     replace(Page, "get_object", _form_object)
 
 
 class OnUse:
     """Stands for a row in all that a template can do: read from it, print it or compare it."""
+
+    __slots__ = ("_row",)  # so that setting a field fails, and is not lost
 
     def __init__(self, player: Any, name: str) -> None:
         self._row: Callable[[], Any] = lambda: getattr(player, name)
