@@ -1,19 +1,22 @@
 """What the apps' bots share. `otree test` plays every case; `loanlab rehearse` only the first."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
+import otree.bots.bot
 from otree import settings
 from otree.bots.bot import ParticipantBot, PlayerBot, Submission
 from otree.common import expand_choice_tuples
+from otree.models import Participant
 
 from loanlab.core.draws import Stream, generator
 from loanlab.core.questionnaire import Scale
+from loanlab.web.bot_client import BotClient
 from loanlab.web.cells import config_of, design_for
 from loanlab.web.corrections.patching import replace
 
 _check_html: Any = ParticipantBot.assert_html_ok
-_load_client: Any = ParticipantBot.load_client
 _checked_forms: set[tuple[str, ...]] = set()
 
 
@@ -25,15 +28,9 @@ def _check_html_once(bot: Any, submission: Submission) -> None:
         _checked_forms.add(form)
 
 
-def _load_direct_client(bot: ParticipantBot) -> None:
-    """A bot calls the app in its own process, so it needs neither a proxy nor compression."""
-    _load_client(bot)
-    bot.client.trust_env = False
-    bot.client.headers["accept-encoding"] = "identity"
-
-
 replace(ParticipantBot, "assert_html_ok", _check_html_once)
-replace(ParticipantBot, "load_client", _load_direct_client)
+replace(ParticipantBot, "load_client", lambda bot: setattr(bot, "_client", BotClient()))
+replace(otree.bots.bot, "normalize_html_whitespace", lambda html: " ".join(html.split()))
 
 
 class StudyBot(PlayerBot):
@@ -58,8 +55,14 @@ class StudyBot(PlayerBot):
     def rng(self) -> np.random.Generator:
         """Seeded by the session, the participant and the page that is open."""
         page_index = int(self.participant_bot.path.rpartition("/")[2])
-        seed = int(self.session.config["seed"])
-        return generator(seed, Stream.BOT, self.participant.id_in_session, page_index)
+        seed, number = _seed_and_number(self.participant_bot.participant_code)
+        return generator(seed, Stream.BOT, number, page_index)
+
+
+@cache
+def _seed_and_number(participant_code: str) -> tuple[int, int]:
+    participant = Participant.objects_get(code=participant_code)
+    return int(participant.session.config["seed"]), participant.id_in_session
 
 
 def pick(options: Any, rng: np.random.Generator) -> Any:
