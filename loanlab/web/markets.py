@@ -4,26 +4,23 @@ A bank keeps running totals in `session.vars`. They change in the transaction th
 so a crash counts no loan twice and loses none.
 """
 
-from functools import lru_cache
-from itertools import accumulate
 from typing import Any
 
 from otree.models import Participant
 
-from loanlab.core.design import Design
 from loanlab.loan.condition import Condition
 from loanlab.loan.crowd import SIDES
-from loanlab.loan.lenders import Lender, Shifts, starting_shifts
+from loanlab.loan.lenders import Shifts, markets_of, starting_shifts
 from loanlab.web import cells
 
 
 def join(participant: Participant, condition: Condition) -> None:
     """Take the cell's banks in turn, and keep the shifts that this one has now."""
     design, lender = cells.design_for(participant), condition.lender
-    first = _first_markets(design)[design.cells.index(cells.cell_of(participant))]
+    markets = markets_of(design)[design.cells.index(cells.cell_of(participant))]
     arrivals = participant.session.vars.setdefault("market_arrivals", {})
-    market = first + cells.next_position(arrivals, str(first)) % lender.markets
-    participant.vars["market"] = market
+    position = cells.next_position(arrivals, str(markets[0]))
+    participant.vars["market"] = markets[position % len(markets)]
     starts = starting_shifts(condition.rules, condition.procedure.treatment)
     for side, start in zip(SIDES, starts, strict=True):
         shift = lender.shift(start, **_totals(participant, side))
@@ -44,9 +41,3 @@ def learn(participant: Participant, side: str, surprise: float) -> None:
 def _totals(participant: Participant, side: str) -> dict[str, Any]:
     banks: dict[str, dict[str, Any]] = participant.session.vars.setdefault("banks", {})
     return banks.setdefault(f"{participant._vars['market']}{side}", {"loans": 0, "surprise": 0.0})
-
-
-@lru_cache(maxsize=256)
-def _first_markets(design: Design) -> list[int]:
-    banks = (Lender.from_config(config).banks for config in design.cell_configs)
-    return list(accumulate(banks, initial=1))
