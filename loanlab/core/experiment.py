@@ -6,6 +6,7 @@ from typing import Any
 from loanlab.core.columns import Columns
 from loanlab.core.config import Config, Keys
 from loanlab.core.declarations import Questions, as_stored
+from loanlab.core.exclusions import Exclusion
 from loanlab.core.factors import FactorLevel
 from loanlab.core.outcomes import Outcome
 from loanlab.core.questionnaire import Item, Question, Scale
@@ -29,6 +30,8 @@ class Experiment:
     scales: tuple[Scale, ...]
     questions: tuple[Question | Item, ...]
     """All that its forms ask, for translators."""
+    exclusions: tuple[Exclusion, ...]
+    """The reasons to leave someone out, in the order in which they are tried."""
     fixed_keys: Mapping[str, str] = {}
     """Its keys that cannot be factors, and why."""
     stored_as: Mapping[str, str] = {}

@@ -10,6 +10,7 @@ from loanlab.core.outcomes import Outcome
 from loanlab.loan import survey
 from loanlab.loan.columns import APPLICANT, LOAN_APPS
 from loanlab.loan.condition import Condition
+from loanlab.loan.exclusions import EXCLUSIONS
 from loanlab.loan.lenders import Lender
 from loanlab.loan.mechanics import MECHANICS, Switches
 from loanlab.loan.outcomes import PAPER_OUTCOMES
@@ -35,6 +36,7 @@ class Loan(Experiment):
     declarations = Declarations
     scales = survey.SCALES
     questions = survey.QUESTIONS
+    exclusions = EXCLUSIONS
     fixed_keys = {"grouping": "people are assigned within the groups that it makes"}
     stored_as = {"improvement": "improvement_scheme"}
     tidy_as = {"appeals": "appeals_offered"}

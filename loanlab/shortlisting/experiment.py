@@ -7,6 +7,7 @@ from loanlab.core.config import Config
 from loanlab.core.experiment import Experiment
 from loanlab.core.factors import FactorLevel
 from loanlab.shortlisting import columns
+from loanlab.shortlisting.exclusions import EXCLUSIONS
 from loanlab.shortlisting.tasks import (
     ATTENTION_CHECK,
     GENDERS,
@@ -26,6 +27,7 @@ class ShortlistingExperiment(Experiment):
     sections = (Shortlisting,)
     scales = (TRUST,)
     questions = (*RATINGS, ATTENTION_CHECK, SECOND_CHECK)
+    exclusions = EXCLUSIONS
     cell_repeats = 1
 
     def implied_factors(self, config: Config) -> dict[str, Sequence[FactorLevel]]:
