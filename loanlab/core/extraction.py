@@ -87,6 +87,13 @@ def untranslated(design: Design, project: Path) -> list[Sentence]:
     ]
 
 
+def not_reworded(design: Design, project: Path, context: str) -> list[Sentence]:
+    """The sentences for which English has no entry with this context."""
+    entries = set(_entries(catalogues_of(Locale("en"), project.resolve())))
+    sentences = sentences_of(design, project)
+    return [s for s in sentences if not s.context and (forms(s.text)[0], context) not in entries]
+
+
 def extend_catalogue(path: Path, sentences: Iterable[Sentence]) -> None:
     """Add empty entries. What the file already holds stays."""
     catalogue = (

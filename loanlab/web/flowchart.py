@@ -14,6 +14,7 @@ WIDTH = 340
 BOX_WIDTH = 96
 BOX_MIN_HEIGHT = 52
 BAR_WIDTH = 4
+LONGEST_LINE = 12  # the characters that fit a box in a wide typeface
 FLOW_HEIGHT = 156  # the widths of all ribbons together
 LINE_HEIGHT = 15
 LABEL_ROOM = 16
@@ -60,14 +61,14 @@ def flowchart(bands: Sequence[Row], title: str) -> str:
     targets = {"approved": _("Approved"), "denied": _("Denied")}
     for (kind, name), total, row in zip(targets.items(), totals, target_rows, strict=True):
         middle, flow = top + row / 2, total * scale
-        boxes.append(_box(BEND_END, middle, flow, kind, [escape(name), _headcount(total)]))
+        boxes.append(_box(BEND_END, middle, flow, kind, [name, _headcount(total)]))
         arrivals.append(middle - flow / 2)
         top += row + TARGET_GAP
 
     top = (height - sum(heights)) / 2
     for band, row in zip(bands, heights, strict=True):
         middle, flow = top + row / 2, band.total * scale
-        lines = [escape(band.name), _headcount(band.total), *[escape(band.mark)] * bool(band.mark)]
+        lines = [band.name, _headcount(band.total), *[band.mark] * bool(band.mark)]
         boxes.append(_box(0, middle, flow, "own" if band.mark else "band", lines))
         leaves = middle - flow / 2
         for index, (kind, label) in enumerate(zip(targets, band.labels(), strict=True)):
@@ -87,7 +88,7 @@ def flowchart(bands: Sequence[Row], title: str) -> str:
 
 def _headcount(count: int) -> str:
     """With its unit, since a bare 565 under "550–600" reads as a credit score."""
-    return escape(ngettext("{count} person", "{count} people", count))
+    return ngettext("{count} person", "{count} people", count)
 
 
 def _box(left: int, middle: float, flow: float, kind: str, lines: list[str]) -> str:
@@ -97,7 +98,8 @@ def _box(left: int, middle: float, flow: float, kind: str, lines: list[str]) -> 
     center = left + (BOX_WIDTH + (BAR_WIDTH if left else -BAR_WIDTH)) // 2
     first_line = middle - (len(lines) - 1) * LINE_HEIGHT / 2
     text = "".join(
-        f'<text x="{center}" y="{first_line + number * LINE_HEIGHT:.1f}">{line}</text>'
+        f'<text x="{center}" y="{first_line + number * LINE_HEIGHT:.1f}"{_fitting(line)}>'
+        f"{escape(line)}</text>"
         for number, line in enumerate(lines)
     )
     return (
@@ -106,6 +108,13 @@ def _box(left: int, middle: float, flow: float, kind: str, lines: list[str]) -> 
         f'<path d="M{bar_left} {middle - flow / 2:.1f}h{BAR_WIDTH}v{flow:.1f}h-{BAR_WIDTH}z"/>'
         f"{text}</g>"
     )
+
+
+def _fitting(line: str) -> str:
+    """A long translation is narrowed to its box, not cut."""
+    if len(line) <= LONGEST_LINE:
+        return ""
+    return f' textLength="{BOX_WIDTH - 3 * BAR_WIDTH}" lengthAdjust="spacingAndGlyphs"'
 
 
 def _ribbon(kind: str, leaves: float, arrives: float, width: float) -> str:

@@ -18,6 +18,7 @@ ANSWERS = {
     "Quiz": {asked.name: asked.answer for asked in _LONGEST_QUIZ},
     "Round": {"action": "apply", "belief": "70"},
     "Appeal": {"appealed": "True"},
+    "Permission": {"sensitive_consent": "True"},
     "AboutYou": {asked.name: next(iter(asked.options)) for asked in survey.DEMOGRAPHICS},
     "Attitudes": {item.name: 4 for scale in survey.SCALES for item in scale.items}
     | {"attention_check": survey.ATTENTION_ANSWER},

@@ -13,6 +13,7 @@ from loanlab.core.catalogues import forms, read_catalogue
 from loanlab.project import start_project
 from tests.support.server import Server
 from tests.support.visitor import Visitor
+from tests.words.test_switches import pages_of
 
 CHOICES = ['Say "no"', "Other <x>"]
 SCALES = {"reliance": {"items": ["I would rely on it."], "points": 7}}
@@ -20,6 +21,9 @@ SETTINGS = f"""
 SESSION_CONFIG_DEFAULTS |= {{"contact": "42@7", "institution": "42", "protocol": "42"}}
 SESSION_CONFIGS += [
     loan("toned", "Toned", factors={{"tone": ["plain", "warm"]}}, max_rounds=1),
+    loan("switched", "Switched", factors={{"decider": ["ai", "human", "ai_with_review"]}},
+         appeals=True, beliefs="paid", max_rounds=2,
+         approval_base=0.01, approval_step=0.001, approval_bias=0.01),
     loan("scaled", "Scaled", scales={SCALES}, max_rounds=2, max_quiz_attempts=3),
 ]
 """
@@ -48,7 +52,7 @@ def own_server(tmp_path_factory):
     start_project(project)
     with (project / "settings.py").open("a", encoding="utf-8") as settings:
         settings.write(SETTINGS)
-    for config in ("scaled", "shortlisting"):
+    for config in ("scaled", "switched", "shortlisting"):
         command = [sys.executable, "-m", "loanlab", "translate", config, "ru"]
         subprocess.run(command, cwd=project, check=True, capture_output=True)
     catalogue = read_catalogue(project / "_locale/ru.po")
@@ -91,6 +95,30 @@ def test_no_page_of_the_loan_study_has_an_untranslated_word(own_server):
             assert visitor.submit(reliance_1=1).url != before
         assert latin_words(visitor.html) == []
         assert latin_words(requests.post(session.link, timeout=60).text) == []  # full
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"explanation": "score", "charts": "own_group", "lender": "learning"},
+        {"explanation": "counterfactual", "charts": "none", "beliefs": "unpaid"},
+        {"explanation": "full", "country": "DE", "fixed_bonus": True},
+    ],
+)
+def test_nor_with_each_switch_on_for_each_decider(own_server, changes):
+    session = own_server.create_session("switched", 3, language="ru", seed=3, **changes)
+    for _ in range(3):
+        pages = pages_of(Visitor(session.link))
+        assert "Appeal" in pages
+        assert {name: found for name in pages if (found := latin_words(pages[name]))} == {}
+
+
+def test_nor_on_the_way_out_of_those_who_decline_or_fail_and_withdraw(own_server):
+    session = own_server.create_session("scaled", 2, language="ru", max_quiz_attempts=2)
+    assert latin_words(Visitor(session.link).submit(consented="False").html) == []
+    failed = Visitor(session.link).go_to("Quiz").submit(quiz_denial="a").submit(quiz_denial="c")
+    assert (failed.page, latin_words(failed.html)) == ("Debrief", [])
+    assert latin_words(failed.submit(withdrawn=1).html) == []
 
 
 def test_nor_does_shortlisting_and_english_beside_it_is_untouched(own_server):
