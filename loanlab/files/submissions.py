@@ -14,6 +14,7 @@ STATUSES = (
     "rejected", "returned", "partially_approved", "approved",
 )  # fmt: skip
 APPROVED = ("partially_approved", "approved")
+SUBMITTED = ("awaiting_review", *APPROVED)
 
 # Each column's names: in today's file, in older files, and in the API's list.
 _ID_NAMES = ("Submission id", "session_id", "id")

@@ -12,6 +12,7 @@ from loanlab.files.sheets import Sheet, SheetError, header_key, read_sheet
 from loanlab.files.submissions import CONSENT_REVOKED
 
 CODE = "participant.code"
+CONSENTED = player_column("consent", "consented")
 WITHDRAWN = player_column("debrief", "withdrawn")
 
 # Stata drops a header's dots, and R's clean_names() makes them underscores.

@@ -1,11 +1,10 @@
 """What each real participant in a wide export has earned. No other column is read."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from loanlab.core.columns import player_column
 from loanlab.core.errors import ConfigError, LoanlabError
 from loanlab.core.money import to_cents
 from loanlab.core.study import Ending, Study
@@ -14,7 +13,8 @@ from loanlab.files.people import is_rounded
 from loanlab.files.sheets import Sheet
 from loanlab.files.submissions import Visit
 from loanlab.recruiting.batches import Payment
-from loanlab.recruiting.prolific import PARTICIPANT_ID, Exit, exit_for
+from loanlab.recruiting.desk.records import BonusStatus
+from loanlab.recruiting.prolific import PAID_EXITS, PARTICIPANT_ID, Exit, exit_for, is_owed_debrief
 
 _NEEDED = (
     *(f"participant.{name}" for name in ("label", "id_in_session", "visited", "_is_bot", "payoff")),
@@ -26,10 +26,10 @@ _TEXTS = {
     "study": "participant.prolific_study_id",
     "submission": "participant.prolific_session_id",
     "completion_code": "participant.completion_code",
+    "bonus_status": "participant.bonus_status",
     "currency": "session.config.currency",
     **{way.key: f"session.config.{way.key}" for way in Exit},
 }
-_CONSENTED = player_column("consent", "consented")
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,10 @@ class Earner:
     prolific_code: str
     """The completion code that we gave them for Prolific, if we know it."""
     is_test: bool
+    paid_codes: frozenset[str]
+    """The codes of their session that only a finisher sees."""
+    bonus_status: str
+    """What the admin's Prolific tab has to do with their bonus."""
 
     @property
     def visit(self) -> Visit:
@@ -69,7 +73,11 @@ def read_earners(paths: Sequence[Path]) -> list[Earner]:
     rows = [row for sheet in sheets for row in _earners(sheet)]
     people = [person for row in wide.latest_rows(sheets) if (person := rows[row])]
     studies = {p.payment.session: p.payment.study for p in people if p.payment.study}
-    return [_in_a_study(person, studies) for person in people]
+    statuses = _bonus_statuses(filter(None, rows))
+    return [
+        replace(_in_a_study(person, studies), bonus_status=statuses[_payee(person)])
+        for person in people
+    ]
 
 
 def select_payable(
@@ -92,6 +100,17 @@ def select_payable(
     return payable, notes
 
 
+def _payee(person: Earner) -> tuple[str, str]:
+    return person.payment.session, person.payment.payee.lower()
+
+
+def _bonus_statuses(rows: Iterable[Earner]) -> dict[tuple[str, str], str]:
+    """The furthest in any export, whatever the order of the files."""
+    order = {status: at for at, status in enumerate(["", *BonusStatus])}
+    rows = sorted(rows, key=lambda person: order.get(person.bonus_status, len(order)))
+    return {_payee(person): person.bonus_status for person in rows}
+
+
 def _in_a_study(person: Earner, studies: dict[str, str]) -> Earner:
     """A link may have lacked its STUDY_ID. The others in the session tell what it was."""
     if person.platform != "prolific" or person.payment.study:
@@ -105,7 +124,7 @@ def _earners(sheet: Sheet) -> Iterator[Earner | None]:
     wide.require_columns(sheet, _NEEDED)
     text = {name: wide.texts(sheet, header) for name, header in _TEXTS.items()}
     visited, is_bot = (sheet.column(f"participant.{n}", bool) for n in ("visited", "_is_bot"))
-    consented, withdrawn = wide.flags(sheet, _CONSENTED), wide.flags(sheet, wide.WITHDRAWN)
+    consented, withdrawn = wide.flags(sheet, wide.CONSENTED), wide.flags(sheet, wide.WITHDRAWN)
     places = sheet.column("participant.id_in_session", int)
     bonuses = sheet.column("participant.payoff", float)
     sessions, is_demo = sheet.column("session.code", str), sheet.column("session.is_demo", bool)
@@ -136,17 +155,17 @@ def _earners(sheet: Sheet) -> Iterator[Earner | None]:
             arrived=person.arrived,
             completion_code=completion_code,
         )
-        # Those out of quiz attempts are debriefed on their last page.
-        answered_debrief = withdrawn[row] is not None or ending == Ending.FAILED_QUIZ
         yield Earner(
             payment,
             study.platform,
             ending,
             base_pay_cents=study.base_pay_cents(ending),
-            needs_debrief=bool(consented[row]) and not answered_debrief,
+            needs_debrief=is_owed_debrief(consented[row], withdrawn[row], ending),
             submission_id=text["submission"][row],
             prolific_code="" if is_rounded(code) else code.upper(),
             is_test=is_bot[row] or is_demo[row],
+            paid_codes=frozenset(text[way.key][row].upper() for way in PAID_EXITS) - {""},
+            bonus_status=text["bonus_status"][row].lower(),
         )
 
 

@@ -9,16 +9,22 @@ from loanlab.core.money import Money
 from loanlab.core.study import Ending
 from loanlab.files.submissions import CONSENT_REVOKED, Submission, match_files
 from loanlab.recruiting.batches import Batch, Payment
+from loanlab.recruiting.desk.records import BonusStatus
 from loanlab.recruiting.earnings import Earner, read_earners, select_payable
 from loanlab.recruiting.ledger import Ledger, open_ledger
 from loanlab.recruiting.listed import Listed
-from loanlab.recruiting.mismatches import advice
+from loanlab.recruiting.mismatches import Step, advice_for_finisher, advice_for_other
 from loanlab.recruiting.prolific import MOST_BONUSES
 
 _HELD = "Held back, and still owed"
 _NOT_IN_FILE = "these are not in Prolific's file, so it could not pay them"
 _CHANGED = "Already listed, with another bonus than the export now has. Settle these by hand"
 _AGAIN = "Listed only once, though they finished this session in two places. Settle these by hand"
+_TAB = (
+    "Not listed, because the admin's Prolific tab pays them, or shows a bonus on Prolific. "
+    'For those still due, its "Pay by file instead" and a new export would list them'
+)
+_IF_CURRENT = ". If the wide export is the newer file, ask them to return it"
 _DEBRIEF = "Owed the debrief, unless still playing: they agreed, and left before answering it"
 
 Lists = defaultdict[str, list[str]]
@@ -50,7 +56,7 @@ def pay(
         batch = ledger.issue(next_batch(owed), out)
     lists[_DEBRIEF] = [person.payment.payee for person in people if person.needs_debrief]
     news = _announce(batch, out) if batch else [f"No new bonus can be listed, so {out} is empty."]
-    if not owed and not any(heading.startswith(_HELD) for heading in lists):
+    if not owed and not any(heading.startswith((_HELD, _TAB)) for heading in lists):
         news = [f"No new bonus is owed, so {out} is empty."]
     if batch and (waiting := len(owed) - len(batch.payments)):
         news.append(
@@ -94,6 +100,8 @@ def _owed(
         if earlier := listed.in_same_place(payment):
             if payment.bonus_cents not in (0, earlier.bonus_cents):
                 lists[_CHANGED].append(payment.payee)
+        elif person.bonus_status not in ("", BonusStatus.BY_FILE):
+            lists[_TAB].append(f"{payment.payee} ({person.bonus_status})")
         elif fault := person.fault_of_id:
             place = f"place {payment.place} of session {payment.session}"
             lists[f"{_HELD}: {fault}"].append(f"{payment.payee} ({place})")
@@ -112,9 +120,16 @@ def _advise(
     sessions = {person.payment.session for person, _ in pairs if person}
     payments = (payment for batch in ledger.batches for payment in batch.payments)
     in_ledger = {payment.payee.lower() for payment in payments if payment.session in sessions}
+    paid_codes = {code for person, _ in pairs if person for code in person.paid_codes}
     for person, submission in pairs:
-        if text := advice(person, submission, submission.participant_id in in_ledger):
-            lists[text].append(submission.participant_id)
+        if person and person.ending == Ending.FINISHED:
+            advice = advice_for_finisher(submission, person.prolific_code)
+        else:
+            may_be_lost = submission.participant_id in in_ledger or submission.code in paid_codes
+            advice = advice_for_other(submission, bool(person), may_be_lost)
+        if not advice.is_routine:
+            task = {Step.RETURN: _IF_CURRENT, Step.APPROVE: ". Approve them", None: ""}
+            lists[advice.why + task.get(advice.step, "")].append(submission.participant_id)
 
 
 def _total(batch: Batch) -> str:

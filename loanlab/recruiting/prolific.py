@@ -32,6 +32,9 @@ class Exit(StrEnum):
         return Exit.FULL.code(study) if self == Exit.CLOSED and not own else own
 
 
+PAID_EXITS = (Exit.FINISHED, Exit.WITHDREW)
+
+
 def exit_for(ending: Ending, withdrawn: bool) -> Exit:
     """Withdrawing changes no pay, so only a finisher gets the code that approves."""
     return Exit.WITHDREW if withdrawn and ending == Ending.FINISHED else Exit(ending)
@@ -44,3 +47,13 @@ def possible_exits(config: Config) -> list[Exit]:
     )
     is_needed = {Exit.FAILED_QUIZ: can_fail, Exit.CLOSED: config.get(Exit.CLOSED.key)}
     return [way for way in Exit if is_needed.get(way, True)]
+
+
+def paid_codes(study: Study) -> set[str]:
+    """The completion codes that only a finisher sees, in upper case."""
+    return {way.code(study).upper() for way in PAID_EXITS} - {""}
+
+
+def is_owed_debrief(consented: bool | None, withdrawn: bool | None, ending: Ending | None) -> bool:
+    """They agreed, and never answered the debrief. Failing the quiz leads straight to it."""
+    return bool(consented) and withdrawn is None and ending != Ending.FAILED_QUIZ

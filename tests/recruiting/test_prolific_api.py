@@ -126,8 +126,17 @@ def test_the_environment_gives_the_token_and_the_address(stand_in, monkeypatch):
     assert len(Prolific(Connection.from_environment()).workspaces()) == 1
 
 
-@pytest.mark.skipif(not support.SPECIFICATION, reason="PROLIFIC_OPENAPI names no specification")
-def test_a_request_against_the_specification_is_noticed(stand_in, prolific):
+def test_a_request_against_the_specification_is_noticed(stand_in, prolific, monkeypatch):
+    if not support.SPECIFICATION:  # then a rule of our own shows that the check works
+        body = {"application/json": {"schema": {"properties": {"reward": {"type": "number"}}}}}
+        create = {"parameters": [], "requestBody": {"content": body}, "responses": {"201": {}}}
+        paging = {"parameters": [{"name": "page"}, {"name": "page_size"}], "responses": {"200": {}}}
+        paths = {
+            "/api/v1/studies/": {"post": create},
+            "/api/v1/projects/{project_id}/studies/": {"get": paging},
+        }
+        monkeypatch.setattr(support, "SPECIFICATION", "made up")
+        monkeypatch.setattr(support, "specification", lambda: {"paths": paths, "components": {}})
     prolific.draft(DEFINITION | {"reward": "4.00"}, PROJECT, "abc")
     assert any("'4.00' is not of type" in problem for problem in stand_in.violations)
     stand_in.violations.clear()

@@ -12,8 +12,8 @@ def test_prolifics_export_shows_each_mismatch(office):
         ("s2", pid(2), "RETURNED", ""),
         ("s3", pid(3), "TIMED-OUT", ""),
         ("s4", pid(4), "AWAITING REVIEW", "NOCODE"),
-        ("s5", pid(5), "AWAITING REVIEW", "CFINISHED"),
-        ("s7", pid(7), "AWAITING REVIEW", "CFINISHED"),
+        ("s5", pid(5), "AWAITING REVIEW", "NOCODE"),
+        ("s7", pid(7), "AWAITING REVIEW", "CFULL"),
         ("s8", pid(8), "RETURNED", ""),
     )
     rows = [*map(person, (1, 2, 3, 4, 6)), person(5, **UNDER_WAY)]
@@ -101,6 +101,7 @@ def test_a_file_whose_ids_became_numbers_is_refused(office):
 
 def test_someone_whom_a_restore_lost_is_not_asked_to_return_their_work(office):
     office.pay(person(1))
-    rows = [(f"s{n}", pid(n), "AWAITING REVIEW", "CFINISHED") for n in (1, 2)]
+    codes = {1: "NOCODE", 2: "CFINISHED", 3: "CFINISHED"}  # the third was never listed
+    rows = [(f"s{n}", pid(n), "AWAITING REVIEW", code) for n, code in codes.items()]
     office.pay(person(1, label=pid(2)), submission_files=[submissions(office.folder, *rows)])
-    assert office.section("Submitted on Prolific, and finished by the ledger") == [pid(1)]
+    assert office.section("Submitted on Prolific, and finished by the ledger") == [pid(1), pid(3)]

@@ -1,6 +1,7 @@
 """A stand-in on loopback for Prolific's API, with made-up people and money.
 
-If PROLIFIC_OPENAPI names Prolific's specification, each request and reply is validated against it.
+Each request and reply is validated against Prolific's specification, where that is at hand: in the
+file that PROLIFIC_OPENAPI names, or else in ../shared/prolific/. It has no licence to be copied.
 """
 
 import json
@@ -17,8 +18,12 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from tests.support.standins import StandIn
 
 TOKEN, WORKSPACE, PROJECT = "stand-in-token", "a" * 24, "b" * 24
-SPECIFICATION = os.environ.get("PROLIFIC_OPENAPI")
+BESIDE = Path(__file__).parents[3] / "shared" / "prolific" / "openapi.yaml"
+SPECIFICATION = os.environ.get("PROLIFIC_OPENAPI") or (BESIDE if BESIDE.is_file() else None)
 STATUS_AFTER = {"PUBLISH": "ACTIVE", "PAUSE": "PAUSED", "START": "ACTIVE", "STOP": "COMPLETED"}
+STATUS_BEFORE = {
+    "PUBLISH": ["UNPUBLISHED"], "PAUSE": ["ACTIVE"], "START": ["PAUSED"], "STOP": ["ACTIVE", "PAUSED"]
+}  # fmt: skip
 LARGEST_PAGE = 100
 
 
@@ -29,25 +34,34 @@ class Refused(Exception):
 
 
 class ProlificStandIn(StandIn):
-    """`fail("pay", 500, after=True)` spoils the next call of that route. `"hang"` never answers."""
+    """`fail("pay", 500, after=True)` spoils the next call of that route.
+
+    `"hang"` does not answer until `release` is set. A function is called, and the call then fails.
+    """
 
     def __init__(self, currency="USD"):
+        if SPECIFICATION:
+            specification()  # which takes too long for the first call
         self.currency, self.gives_links = currency, True
         self.studies, self.submissions, self.orders, self.messages = {}, {}, {}, []
         self.calls, self.violations, self._faults = [], [], defaultdict(list)
-        self._closing = threading.Event()
+        self.release, self.hanging = threading.Event(), threading.Event()
+        self.is_slow_to_show, self._unshown = False, []
 
     @property
     def environment(self):
         return {"PROLIFIC_URL": self.url, "PROLIFIC_TOKEN": TOKEN}
 
     def __exit__(self, *_):
-        self._closing.set()
+        self.release.set()
         super().__exit__()
         assert self.violations == []
 
     def fail(self, route, fault, after=False):
         self._faults[route].append((fault, after))
+
+    def mend(self):
+        self._faults.clear()
 
     def submit(self, study, person, status="AWAITING REVIEW", code=None):
         """What a participant does on Prolific. Returns the submission's ID."""
@@ -58,6 +72,18 @@ class ProlificStandIn(StandIn):
             "return_requested": None, "bonus_payments": [],
         }  # fmt: skip
         return key
+
+    def show_bonuses(self):
+        """What Prolific does some minutes after the call that pays."""
+        while self._unshown:
+            submission, cents = self._unshown.pop()
+            submission["bonus_payments"].append(cents)
+
+    def bonuses(self, study):
+        """Every payment to each person, once all have gone through."""
+        self.show_bonuses()
+        own = (s for s in self.submissions.values() if s["study_id"] == study)
+        return {s["participant_id"]: s["bonus_payments"] for s in own if s["bonus_payments"]}
 
     def respond(self, method, path, headers, body):
         status, reply = self._serve(method, path, headers, json.loads(body or "null"))
@@ -88,7 +114,11 @@ class ProlificStandIn(StandIn):
         if reply and SPECIFICATION:
             self.violations += _violations(method, pattern, query, body, *reply)
         if fault == "hang":
-            self._closing.wait()
+            self.hanging.set()
+            self.release.wait()
+            fault = 504
+        elif callable(fault):
+            fault()
             fault = 504
         return Refused(fault, "Injected.").reply if fault else reply
 
@@ -133,11 +163,13 @@ class ProlificStandIn(StandIn):
         if body["total_available_places"] < self.studies[study]["total_available_places"]:
             raise Refused(400, {"total_available_places": ["It can only rise."]})
         self.studies[study] |= body
+        if self.studies[study]["status"] == "COMPLETED":
+            self.studies[study]["status"] = "ACTIVE"
         return 200, self.studies[study]
 
     def transition(self, study, body):
-        if self.studies[study]["status"] == STATUS_AFTER[body["action"]]:
-            raise Refused(400, "The study is already in that state.")
+        if self.studies[study]["status"] not in STATUS_BEFORE[body["action"]]:
+            raise Refused(400, "The study cannot do that in its present state.")
         self.studies[study]["status"] = STATUS_AFTER[body["action"]]
         return 200, self.studies[study]
 
@@ -151,7 +183,7 @@ class ProlificStandIn(StandIn):
 
     def approve(self, body):
         for key in body["submission_ids"]:
-            if self.submissions[key]["status"] != "ACTIVE":
+            if self.submissions[key]["status"] == "AWAITING REVIEW":
                 self.submissions[key]["status"] = "APPROVED"
         return 200, "The request to bulk approve has been made successfully."
 
@@ -182,8 +214,9 @@ class ProlificStandIn(StandIn):
         }
 
     def pay(self, order, _):
-        for submission, cents in self.orders[order]:
-            submission["bonus_payments"].append(cents)
+        self._unshown += self.orders[order]
+        if not self.is_slow_to_show:
+            self.show_bonuses()
         return 202, "The request to pay bonuses has been made successfully."
 
 

@@ -48,6 +48,7 @@ class Listing(Reply):
     internal_name: str | None = None
     status: str = "UNKNOWN"
     total_available_places: int = 0
+    reward: float = 0
 
 
 class ListedSubmission(Reply):

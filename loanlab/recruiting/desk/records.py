@@ -1,0 +1,48 @@
+"""What we know of a session's recruits, and what we note about them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple, Protocol
+
+
+class BonusStatus(StrEnum):
+    """In the order in which one can follow another."""
+
+    DUE = "due"
+    """The tab will pay it."""
+    BY_FILE = "by_file"
+    """The tab has left it to `loanlab pay`."""
+    IN_DOUBT = "in_doubt"
+    """Noted before the call that pays, and kept if no answer comes."""
+    SENT = "sent"
+    PAID = "paid"
+    """Prolific shows some bonus, whoever gave it."""
+
+
+class Mark(NamedTuple):
+    status: str
+    time: float = 0
+
+
+@dataclass(frozen=True)
+class Recruit:
+    person: str
+    """Their Prolific ID, in lower case."""
+    has_finished: bool
+    bonus_cents: int
+    bonus: Mark
+    completion_code: str = ""
+    is_owed_debrief: bool = False
+
+
+class Records(Protocol):
+    """Each method has stored its change when it returns. People go by their Prolific IDs."""
+
+    def recruits(self) -> Sequence[Recruit]: ...
+
+    def note(self, name: str, values: Mapping[str, Any]) -> None: ...
+
+    def mark_bonuses(self, people: Sequence[str], mark: Mark) -> None: ...
+
+    def debriefs(self, people: Sequence[str]) -> Mapping[str, str]: ...

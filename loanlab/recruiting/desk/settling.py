@@ -1,0 +1,138 @@
+"""Settle a study's submissions: approve, ask for returns, debrief, and pay each bonus once.
+
+Only one `Settlement` may be at work on a study at a time. Nothing is ever rejected.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from loanlab.core.study import Study
+from loanlab.files.submissions import STATUSES, SUBMITTED
+from loanlab.recruiting.desk.cases import Case
+from loanlab.recruiting.desk.records import BonusStatus, Mark, Records
+from loanlab.recruiting.mismatches import Step
+from loanlab.recruiting.prolific import MOST_BONUSES, paid_codes
+from loanlab.recruiting.prolific_api import InDoubtError, Prolific, ProlificError
+from loanlab.recruiting.prolific_api.replies import BonusOrder, ListedSubmission
+
+BONUS_STEPS = (Step.BONUS, Step.BONUS_AGAIN)
+DEBRIEF_SENT = "debrief_sent"
+_RETURN_REASON = "Our records show that you did not finish the study."
+_CALLS_AT_ONCE = 4
+
+Listed = Mapping[str, Sequence[ListedSubmission]]
+
+
+@dataclass(frozen=True)
+class Settlement:
+    prolific: Prolific
+    study_id: str
+    study: Study
+    records: Records
+
+    def cases(self, with_bonuses: bool = True) -> list[Case]:
+        """Ask Prolific, and note its answers. Bonuses cost a call for each person."""
+        listed = _by_person(self.prolific.submissions(self.study_id))
+        # Read after Prolific's list, so that whoever has submitted has finished here too.
+        recruits = {recruit.person: recruit for recruit in self.records.recruits()}
+        statuses = {person: own[-1].submission.status for person, own in listed.items()}
+        self.records.note("submission_status", statuses)
+        earners = [r for r in recruits.values() if r.bonus_cents and r.person in listed]
+        paid = self._paid_cents({r.person: listed[r.person] for r in earners if with_bonuses})
+        news = [r.person for r in earners if paid.get(r.person) and r.bonus.status != "paid"]
+        if news:
+            self.records.mark_bonuses(news, Mark(BonusStatus.PAID, time.time()))
+        finishers = [person for person, recruit in recruits.items() if recruit.has_finished]
+        codes, money = paid_codes(self.study), self.study.money
+        return [
+            Case(
+                person,
+                recruits.get(person),
+                listed[person][-1] if person in listed else None,
+                paid.get(person, 0),
+                codes,
+                money,
+            )
+            for person in dict.fromkeys([*listed, *finishers])
+        ]
+
+    def calling_for(self, step: Step) -> list[Case]:
+        return [case for case in self.cases(step in BONUS_STEPS) if step in case.steps]
+
+    def quote(self, cases: Sequence[Case]) -> list[BonusOrder]:
+        """Prolific's own sums for these bonuses. Nothing is paid."""
+        return list(map(self._order, _batches(cases)))
+
+    def take(self, step: Step, confirmed: Collection[str]) -> int:
+        """Act for those who were confirmed and still call for it, and return how many they are."""
+        cases = [case for case in self.calling_for(step) if ticket(case) in confirmed]
+        submissions = [case.listed.id for case in cases if case.listed]
+        if step == Step.APPROVE:
+            self.prolific.approve(submissions)
+        elif step == Step.RETURN:
+            for submission in submissions:
+                self.prolific.request_return(submission, _RETURN_REASON)
+        elif step == Step.DEBRIEF:
+            self._debrief([case.person for case in cases])
+        elif step in BONUS_STEPS:
+            for batch in _batches(cases):
+                self._pay(batch)
+        return len(cases)
+
+    def _pay(self, cases: Sequence[Case]) -> None:
+        order, people = self._order(cases), [case.person for case in cases]
+        self.records.mark_bonuses(people, Mark(BonusStatus.IN_DOUBT, time.time()))
+        try:
+            self.prolific.pay(order)
+        except InDoubtError:
+            raise
+        except ProlificError:  # a clear refusal, as when the funds are short
+            self.records.mark_bonuses(people, Mark(BonusStatus.DUE, time.time()))
+            raise
+        self.records.mark_bonuses(people, Mark(BonusStatus.SENT, time.time()))
+
+    def _order(self, cases: Sequence[Case]) -> BonusOrder:
+        cents = {case.person: case.bonus_cents for case in cases}
+        return self.prolific.order_bonuses(self.study_id, cents, self.study.money)
+
+    def _debrief(self, people: Sequence[str]) -> None:
+        """Noted after the call, unlike a bonus: a second debrief is better than none."""
+        readers = defaultdict(list)
+        for person, text in self.records.debriefs(people).items():
+            readers[text].append(person)
+        for text, alike in readers.items():
+            self.prolific.message(self.study_id, alike, text)
+            self.records.note(DEBRIEF_SENT, dict.fromkeys(alike, True))
+
+    def _paid_cents(self, listed: Listed) -> dict[str, int]:
+        def total(own: Sequence[ListedSubmission]) -> int:
+            return sum(sum(self.prolific.paid_cents(submission.id)) for submission in own)
+
+        with ThreadPoolExecutor(_CALLS_AT_ONCE) as calls:
+            return dict(zip(listed, calls.map(total, listed.values()), strict=True))
+
+
+def ticket(case: Case) -> str:
+    """What a confirmation covers: this person, at this amount."""
+    return f"{case.person}:{case.bonus_cents}"
+
+
+def _by_person(submissions: Iterable[ListedSubmission]) -> Listed:
+    """If someone has several, the one that has come furthest is last."""
+    found = defaultdict(list)
+    for listed in submissions:
+        found[listed.submission.participant_id].append(listed)
+    return {person: sorted(own, key=_progress) for person, own in found.items()}
+
+
+def _progress(listed: ListedSubmission) -> tuple[bool, int]:
+    """A second try that awaits review counts for more than a first that was returned."""
+    status = listed.submission.status
+    return status in SUBMITTED, STATUSES.index(status)
+
+
+def _batches(cases: Sequence[Case]) -> list[Sequence[Case]]:
+    return [cases[start : start + MOST_BONUSES] for start in range(0, len(cases), MOST_BONUSES)]
