@@ -17,7 +17,7 @@ from loanlab.core.language import N_
 from loanlab.core.study import Ending
 from loanlab.loan.pay import format_coins
 from loanlab.web import resending
-from loanlab.web.cells import own_keys
+from loanlab.web.cells import own_keys, session_config
 from loanlab.web.corrections.page_order import place_in_app
 from loanlab.web.ending import ending_of
 from loanlab.web.screening import record_signs
@@ -88,8 +88,9 @@ class StudyPage(Page):
 
     def render_page(self, context: dict[str, Any]) -> Any:
         context = own_keys(self.participant) | context
-        app, apps = self._lookup.app_name, self.session.config["app_sequence"]
-        place = _place_of(self.participant._session_code, app, type(self).__name__)
+        app, session_code = self._lookup.app_name, self.participant._session_code
+        apps = session_config(session_code)["app_sequence"]
+        place = _place_of(session_code, app, type(self).__name__)
         context["page_number"], context["page_count"] = place
         context["steps"] = [STEP_NAMES.get(name, name.capitalize()) for name in apps]
         context["step"] = apps.index(app) + 1
