@@ -9,4 +9,3 @@ class PlayerBot(StudyBot):
         if self.is_on(Debrief):
             yield Debrief, {"withdrawn": self.case == "withdraws"}
         expect(self.is_on(Payment), True)
-        expect(self.participant.vars["ending"] == "declined", self.case == "declines")

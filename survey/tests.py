@@ -15,7 +15,7 @@ REASONS = [
 
 class PlayerBot(StudyBot):
     def play_round(self):
-        if self.participant.vars.get("ending"):
+        if not any(map(self.is_on, (Permission, AboutYou, Attitudes))):
             return
         careless, rng = self.case == "careless", self.rng()
         if self.is_on(Permission):

@@ -14,7 +14,6 @@ from loanlab.web.ending import end_study, ending_of
 from loanlab.web.facts import study_facts
 from loanlab.web.fields import yes_or_no
 from loanlab.web.page import StudyPage
-from loanlab.web.privacy import privacy_facts
 from loanlab.web.screening import checks_in_use, screen, start_signs
 from loanlab.web.withdrawal import withdraw_on_request
 
@@ -42,8 +41,7 @@ class ScreeningPage(StudyPage):
 def show_text(player: Any) -> dict[str, Any]:
     """The page's variables. The hash of the text is stored as it is shown."""
     checks = checks_in_use(player.session)
-    facts = study_facts(player.participant) | privacy_facts(player.session.config)
-    text = ibis_loader.load("consent/text.html").render(facts | checks)
+    text = ibis_loader.load("consent/text.html").render(study_facts(player.participant) | checks)
     player.text_sha256 = sha256(text.encode()).hexdigest()
     is_draft = bool(Study.from_config(player.session.config).placeholders)
     return checks | {"text": text, "is_draft": is_draft}

@@ -61,7 +61,7 @@ class DemographicsPage(StudyPage):
         return _to_ask(cls.form_fields, player.session.config, has_agreed)
 
     def get_form(self: Any, instance: Any, formdata: Any = None) -> Any:
-        form = super().get_form(instance, formdata)
+        form = super().get_form(instance, formdata)  # type: ignore[misc]
         for question in demographics.asked_in(Study.from_config(self.session.config)):
             field = form._fields.get(question.name)
             # Choices that a researcher has changed stay as they are.
