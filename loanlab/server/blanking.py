@@ -5,6 +5,7 @@ import pickle
 import re
 import secrets
 import time
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from psycopg2.errors import LockNotAvailable
@@ -31,20 +32,15 @@ class Place(NamedTuple):
     mturk_worker_id: str | None
     session: str
     status: str
+    arrived: str | None
 
 
 def blank(connection: Connection, places: list[Place], mentions: re.Pattern[str]) -> None:
-    reflected = MetaData()
-    reflected.reflect(connection)
-    tables = reflected.tables
+    tables = _reflect(connection)
     for place in places:
-        _clear_linked_rows(connection, reflected, tables["otree_participant"], [place.id])
+        _clear_answers(connection, tables, place.id, place.code)
         emptied = {"code": secrets.token_hex(8), "status": ERASED, "_index_in_pages": 0}
         _clear_rows(connection, tables["otree_participant"], [place.id], emptied)
-        times = tables["otree_pagetimebatch"]
-        for row in _rows(connection, times, times.c.text.contains(f",{place.code},")):
-            kept = [line for line in row.text.splitlines(True) if f",{place.code}," not in line]
-            connection.execute(times.update(times.c.id == row.id), text="".join(kept))
     waiting, sessions = tables["otree_participantvarsfromrest"], tables["otree_session"]
     for row in _rows(connection, waiting):
         if mentions.fullmatch(row.participant_label or ""):
@@ -56,20 +52,42 @@ def blank(connection: Connection, places: list[Place], mentions: re.Pattern[str]
                 connection.execute(sessions.update(sessions.c.id == row.id), cleaned)
 
 
+def keep_only(connection: Connection, place: int, code: str, kept: dict[str, Any]) -> None:
+    """Empty the answers but not the ID, and store `kept` in the participant's own row."""
+    tables = _reflect(connection)
+    _clear_answers(connection, tables, place, code)
+    participants = tables["otree_participant"]
+    connection.execute(participants.update(participants.c.id == place), kept)
+
+
+def _reflect(connection: Connection) -> Mapping[str, Table]:
+    reflected = MetaData()
+    reflected.reflect(connection)
+    return dict(reflected.tables)
+
+
+def _clear_answers(
+    connection: Connection, tables: Mapping[str, Table], place: int, code: str
+) -> None:
+    _clear_linked_rows(connection, tables["otree_participant"], [place])
+    times = tables["otree_pagetimebatch"]
+    for row in _rows(connection, times, times.c.text.contains(f",{code},")):
+        kept = [line for line in row.text.splitlines(True) if f",{code}," not in line]
+        connection.execute(times.update(times.c.id == row.id), text="".join(kept))
+
+
 def _rows(connection: Connection, table: Table, condition: Any = None) -> list[Any]:
     return list(connection.execute(table.select(condition)))
 
 
-def _clear_linked_rows(
-    connection: Connection, tables: MetaData, parent: Table, ids: list[int]
-) -> None:
+def _clear_linked_rows(connection: Connection, parent: Table, ids: list[int]) -> None:
     """Empty the person's players, and delete what hangs on them, such as an ExtraModel's rows."""
-    for table in tables.sorted_tables:
+    for table in parent.metadata.sorted_tables:
         for link in table.foreign_keys:
             if link.column.table is parent and table is not parent:
                 query = select([table.c.id]).where(link.parent.in_(ids))
                 linked = [row.id for row in connection.execute(query)]
-                _clear_linked_rows(connection, tables, table, linked)
+                _clear_linked_rows(connection, table, linked)
                 if "id_in_group" in table.c:
                     _clear_rows(connection, table, linked, {})
                 else:

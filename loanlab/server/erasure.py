@@ -12,6 +12,7 @@ from pathlib import Path
 from sqlalchemy.engine import Engine
 
 from loanlab.core.errors import LoanlabError
+from loanlab.server import journal
 from loanlab.server.backups import DRAFT, backups_lock
 from loanlab.server.blanking import Place, blank, drop_old_bytes
 from loanlab.server.database import connect, describe, holds_a_study, open_file
@@ -39,9 +40,7 @@ def find(person: str, engine: Engine, folder: DataFolder | None) -> Traces:
     """By the platform's ID, in any case, or by oTree's code. Changes nothing."""
     files = list(_files(folder)) if folder else []
     live = Path(engine.url.database or "")
-    copies = [open_file(path) for path in files if path != live and _is_sqlite(path)]
-    databases = [found for found in [engine, *copies] if not folder or holds_a_study(found)]
-    everyone = {database: _used_places(database) for database in databases}
+    everyone = _everyone(engine, folder)
     wanted = person.strip().casefold()
     labels = {
         place.label.casefold()
@@ -75,15 +74,48 @@ def erase(person: str, engine: Engine, folder: DataFolder | None) -> Traces:
         for draft in folder.backups.glob(f"{DRAFT}*") if folder else []:
             draft.unlink()  # left by a backup that was cut off
         traces = find(person, engine, folder)
-        names = {name for places in traces.places.values() for at in places for name in _names(at)}
-        # The live database comes last: until then, an erasure that fails can be asked for again.
-        for database, places in reversed(traces.places.items()):
-            with connect(database) as connection:
-                with connection.begin():
-                    blank(connection, places, _mentions(names))
-                if folder:  # or else the database is only in memory
-                    drop_old_bytes(connection)
+        theirs = (_fingerprint(place) for places in traces.places.values() for place in places)
+        journal.note(folder, journal.Event.ERASED, theirs)
+        _erase(traces.places, folder)
     return traces
+
+
+def erase_again(engine: Engine, folder: DataFolder) -> None:
+    """Those whom a restore has brought back, from a backup that was kept somewhere else."""
+    erased = journal.noted(folder, journal.Event.ERASED)
+    if erased and not erased.isdisjoint(map(_fingerprint, _used_places(engine))):
+        with backups_lock(folder):
+            back = {
+                database: [place for place in places if _fingerprint(place) in erased]
+                for database, places in _everyone(engine, folder).items()
+            }
+            _erase(back, folder)
+
+
+def copies_of(engine: Engine, folder: DataFolder) -> list[Engine]:
+    """The backups, and any other SQLite file in the data folder."""
+    live = Path(engine.url.database or "")
+    return [open_file(path) for path in _files(folder) if path != live and _is_sqlite(path)]
+
+
+def _everyone(engine: Engine, folder: DataFolder | None) -> dict[Engine, list[Place]]:
+    databases = filter(holds_a_study, [engine, *copies_of(engine, folder)]) if folder else [engine]
+    return {database: _used_places(database) for database in databases}
+
+
+def _erase(theirs: dict[Engine, list[Place]], folder: DataFolder | None) -> None:
+    names = {name for places in theirs.values() for place in places for name in _names(place)}
+    # The live database comes last: until then, an erasure that fails can be asked for again.
+    for database, places in reversed(theirs.items()):
+        with connect(database) as connection:
+            with connection.begin():
+                blank(connection, places, _mentions(names))
+            if folder:  # or else the database is only in memory
+                drop_old_bytes(connection)
+
+
+def _fingerprint(place: Place) -> str:
+    return journal.fingerprint(place.code, place.arrived)
 
 
 def _files(folder: DataFolder) -> Iterator[Path]:
@@ -102,9 +134,12 @@ def _is_sqlite(path: Path) -> bool:
 
 
 def _used_places(database: Engine) -> list[Place]:
-    query = "SELECT id, code, label, mturk_worker_id, _session_code, status FROM otree_participant"
+    query = (
+        "SELECT id, code, label, mturk_worker_id, _session_code, status, time_started_utc "
+        "FROM otree_participant WHERE visited OR label > ''"
+    )
     with connect(database) as connection:
-        return [Place(*row) for row in connection.execute(f"{query} WHERE visited OR label > ''")]
+        return [Place(*row) for row in connection.execute(query)]
 
 
 def _names(place: Place) -> set[str]:

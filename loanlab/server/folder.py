@@ -41,6 +41,10 @@ class DataFolder:
         return self.database.with_name("logins.txt")
 
     @property
+    def journal(self) -> Path:
+        return self.path / "journal.env"
+
+    @property
     def backups(self) -> Path:
         return self.path / "backups"
 
@@ -58,7 +62,13 @@ class DataFolder:
 
     def _hide_from_git(self) -> None:
         """All of the folder, or only our own files where it has others, as with `--data .`."""
-        ours = [self.database.parent, self.secrets_file, self.backups, self.project_copy]
+        ours = [
+            self.database.parent,
+            self.secrets_file,
+            self.journal,
+            self.backups,
+            self.project_copy,
+        ]
         is_shared = any(path not in ours for path in self.path.iterdir())
         wanted = [f"/{path.name}" for path in ours] if is_shared else ["*"]
         gitignore = self.path / ".gitignore"

@@ -1,30 +1,42 @@
-"""Back up and erase from the admin. Await these in a request or socket that holds oTree's lock."""
+"""Reach the data folder and its backups, from a request or socket that holds oTree's lock."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from otree import database
+from sqlalchemy import event
 from starlette.concurrency import run_in_threadpool
 
-from loanlab.server import backups, erasure
+from loanlab.server import backups, erasure, withdrawn
 from loanlab.server.folder import DataFolder
+
+_background = ThreadPoolExecutor(1)
 
 
 async def back_up() -> Path | None:
     """Copy what has been committed. None under `otree devserver`, which stores nothing."""
-    folder = _folder()
+    folder = data_folder()
     return await run_in_threadpool(backups.back_up, database.engine, folder) if folder else None
 
 
 async def find(person: str) -> erasure.Traces:
     """What `erase` would remove. Raises LoanlabError if nobody has that ID."""
-    return await run_in_threadpool(erasure.find, person, database.engine, _folder())
+    return await run_in_threadpool(erasure.find, person, database.engine, data_folder())
 
 
 async def erase(person: str) -> erasure.Traces:
     """Commits by itself, and discards whatever the request has changed so far."""
     database.db.rollback()  # the request's own transaction would keep the old bytes alive
-    return await run_in_threadpool(erasure.erase, person, database.engine, _folder())
+    return await run_in_threadpool(erasure.erase, person, database.engine, data_folder())
 
 
-def _folder() -> DataFolder | None:
+def delete_withdrawn_from_backups() -> None:
+    """Once the request has been committed, and without holding up play."""
+    if folder := data_folder():
+        job = partial(withdrawn.delete_from_backups, database.engine, folder)
+        event.listen(database.db._db, "after_commit", lambda _: _background.submit(job), once=True)
+
+
+def data_folder() -> DataFolder | None:
     return None if database.IN_MEMORY else DataFolder.chosen()

@@ -11,15 +11,20 @@ from otree.models_concrete import PageTimeBatch
 from loanlab.core.config import Config
 from loanlab.experiments import design_of, experiments_in
 from loanlab.loan.lenders import MARKET_COLUMNS
+from loanlab.server import journal
+from loanlab.web import storage
 from loanlab.web.ending import LAST_APP, ending_of
 
 MARK = "withdrawn"  # a field of the last app
-ID_AND_ENDING = {"prolific_study_id", "prolific_session_id", "ending", "completion_code"}
+ID_AND_ENDING = {
+    "prolific_study_id", "prolific_session_id", "submission_status", "ending", "completion_code"
+}  # fmt: skip
+PAY = {"bonus_sent_cents", "bonus_state"}
 ARM = {"applicant_group", "treatment", "improvement_scheme", "favored_gender"}  # even if pinned
 
 
 def withdraw(participant: Participant) -> None:
-    """Empty every app's fields, and set the mark. Calling it again changes nothing."""
+    """Empty every app's fields, and set the mark. The backups follow. A second call is harmless."""
     for player in participant.get_players():
         for name in answer_fields(type(player)):
             setattr(player, name, None)
@@ -30,6 +35,9 @@ def withdraw(participant: Participant) -> None:
     page_times = PageTimeBatch.objects_filter(PageTimeBatch.text.contains(f",{participant.code},"))
     page_times.delete(synchronize_session=False)
     setattr(participant.get_player(LAST_APP, 1), MARK, True)
+    who = journal.fingerprint(participant.code, participant.time_started_utc)
+    journal.note(storage.data_folder(), journal.Event.WITHDRAWN, [who])
+    storage.delete_withdrawn_from_backups()
 
 
 def withdraw_on_request(participant: Participant) -> None:
@@ -65,7 +73,7 @@ def answer_fields(player_class: Any) -> list[str]:
 
 def kept_vars(config: Config) -> set[str]:
     factors = design_of(config).factors if experiments_in(config) else ()
-    return ID_AND_ENDING | ARM | {*MARKET_COLUMNS} | {factor.stored_as for factor in factors}
+    return ID_AND_ENDING | PAY | ARM | {*MARKET_COLUMNS} | {factor.stored_as for factor in factors}
 
 
 def _delete_rows_linked_to(owner: Any) -> None:

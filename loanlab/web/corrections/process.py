@@ -14,6 +14,7 @@ from otree.cli import prodserver1of2 as prodserver
 from otree.views import admin
 
 from loanlab.server.database import describe
+from loanlab.web import restored
 from loanlab.web.corrections import waiting
 from loanlab.web.corrections.patching import replace
 
@@ -96,6 +97,7 @@ class Server(uvicorn.Server):  # type: ignore[misc]
 
 class AnnouncedServer(Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await restored.catch_up()
         await super().startup(sockets)
         host = "localhost" if self.config.host in ("0.0.0.0", "::") else self.config.host
         host = f"[{host}]" if ":" in host else host

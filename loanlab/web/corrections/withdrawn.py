@@ -1,14 +1,15 @@
-"""Keep withdrawn answers out of the Data tab and of oTree's narrow exports.
+"""Keep withdrawn answers out of the Data tab, oTree's narrow exports and REST.
 
 Withdrawing deletes them, but those withdrawn under format 1 are still in the database.
 """
 
 import io
+from functools import partialmethod
 from typing import Any, TextIO
 
 from otree import export
 from otree.channels import consumers
-from otree.database import AnyModel, VarsDict
+from otree.database import AnyModel, VarsDict, db
 from otree.models import BasePlayer, Participant
 from sqlalchemy.orm.attributes import set_committed_value
 
@@ -21,10 +22,15 @@ _page_times: Any = export.export_page_times
 
 
 def install() -> None:
+    from otree.views import rest  # not before `sessions` has replaced what it imports
+
     replace(BasePlayer, "values_dicts", classmethod(_values_without_answers))
     replace(export, "export_page_times", _page_times_of_the_others)
     for module in (export, consumers):
         replace(module, "custom_export_app", _custom_export_without_answers)
+    session_info = partialmethod(_session_info_without_answers, rest.RESTGetSessionInfo.post)
+    replace(rest.RESTGetSessionInfo, "post", session_info)
+    replace(rest.RESTGetSessionInfoLegacy, "get", session_info)
 
 
 def _values_without_answers(player_class: Any, *conditions: Any, **options: Any) -> Any:
@@ -44,13 +50,26 @@ def _custom_export_without_answers(*arguments: Any, **options: Any) -> None:
     """An app's `custom_export` is handed the rows that are emptied here, in memory only."""
     participants = _withdrawn()
     players = [player for participant in participants for player in participant.get_players()]
-    for participant in participants:
-        kept = kept_vars(participant.session.config) & participant._vars.keys()
-        set_committed_value(participant, "_vars", VarsDict({k: participant._vars[k] for k in kept}))
+    _hide_vars(participants)
     for player in players:
         for name in answer_fields(type(player)):
             set_committed_value(player, name, None)
     _custom_export(*arguments, **options)
+
+
+def _session_info_without_answers(view: Any, session_info: Any, /, **asked: Any) -> Any:
+    participants = _withdrawn()  # held here, or oTree would load them afresh
+    _hide_vars(participants)
+    db._db.autoflush = False  # merely reading `vars` makes oTree store them
+    response = session_info(view, **asked)
+    db.rollback()
+    return response
+
+
+def _hide_vars(participants: list[Participant]) -> None:
+    for participant in participants:
+        kept = kept_vars(participant.session.config) & participant._vars.keys()
+        set_committed_value(participant, "_vars", VarsDict({k: participant._vars[k] for k in kept}))
 
 
 def _withdrawn() -> list[Participant]:
