@@ -31,6 +31,13 @@ class Person:
     flags: frozenset[str]
     levels: tuple[str, ...] = ()
     """Of the researcher's factors, as far as they are assigned."""
+    exclusion: str | None = None
+    """Why the analysis would leave them out."""
+    market: int | None = None
+
+    @property
+    def is_usable(self) -> bool:
+        return self.ending == Ending.FINISHED and not self.exclusion
 
     @property
     def state(self) -> str:
@@ -59,6 +66,7 @@ def summarize(
     steps: Sequence[str],
     flags: Sequence[str],
     levels: Sequence[str] = (),
+    banks: int = 0,
 ) -> dict[str, Any]:
     """The variables of loanlab/admin/report.html."""
     everyone = len(people)
@@ -81,9 +89,11 @@ def summarize(
         "states": _bars(where, everyone),
         "arms": _dropout(sorted({p.arm for p in people if p.arm}), people),
         "levels": _dropout(levels, people),
+        "markets": _markets(people, banks),
         "quiz": _quiz(people),
         "flags": _bars({flag: sum(flag in p.flags for p in people) for flag in flags}, everyone),
         "times": _times([(person.total_seconds or 0) / 60 for person in finishers]),
+        **_sample(people, study.target),
         **_money(people, study),
         **_pace(finishers, study),
     }
@@ -93,18 +103,40 @@ def _bars(counts: dict[str, int], whole: int) -> list[Bar]:
     return [Bar(label, n, n / max(whole, 1)) for label, n in counts.items()]
 
 
+def _sample(people: Sequence[Person], target: int) -> dict[str, Any]:
+    finishers = [person for person in people if person.ending == Ending.FINISHED]
+    reasons = Counter(person.exclusion for person in finishers if person.exclusion)
+    usable = len(finishers) - reasons.total()
+    return {
+        "usable": usable,
+        "target": target,
+        "lacking": max(target - usable, 0),
+        "exclusions": _bars({"Usable": usable, **dict(reasons.most_common())}, len(finishers)),
+    }
+
+
+def _markets(people: Sequence[Person], banks: int) -> list[Bar]:
+    """The banks, by how many people have met them. What they learned is a result."""
+    met = Counter(person.market for person in people if person.market)
+    sizes = Counter(met.values()) + Counter({0: banks - len(met)})
+    return _bars({f"Met by {size}": sizes[size] for size in sorted(sizes)}, banks)
+
+
 def _dropout(names: Sequence[str], people: Sequence[Person]) -> list[dict[str, Any]]:
     """A row for each arm or level."""
     states_by_name: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
+    usable: Counter[str | None] = Counter()
     for person in people:
         for name in {person.arm, *person.levels}:
             states_by_name[name][person.state] += 1
+            usable[name] += person.is_usable
     rows = []
     for name in names:
         states = states_by_name[name]
         parts = _bars({s: states[s] for s in ("finished", "under_way", "left")}, states.total())
         dropout = f"{states['left'] / max(states.total(), 1):.0%}"
-        rows.append({"name": name, "assigned": states.total(), "parts": parts, "dropout": dropout})
+        counts = {"assigned": states.total(), "usable": usable[name]}
+        rows.append({"name": name, "parts": parts, "dropout": dropout, **counts})
     return rows
 
 

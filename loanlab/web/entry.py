@@ -3,8 +3,10 @@
 Opening a link only shows a page with a button, because chat apps and mail scanners open links too.
 """
 
+import json
 import re
 import secrets
+from base64 import b64decode
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -18,7 +20,7 @@ from loanlab.core.language import phrasebook_for, speaking
 from loanlab.core.study import Ending, Study
 from loanlab.recruiting.prolific import PARTICIPANT_ID, Exit
 from loanlab.recruiting.terms import family_of
-from loanlab.web import places
+from loanlab.web import places, studies
 from loanlab.web.ending import LAST_APP, ending_of
 from loanlab.web.payment import way_out
 
@@ -63,6 +65,10 @@ class Arrival:
     ids: dict[str, str] = field(default_factory=dict)
     """Prolific's IDs for the study and the submission."""
 
+    @property
+    def study(self) -> str | None:
+        return self.ids.get(studies.STUDY)
+
 
 def admit(session: Session, request: Request) -> Response:
     """Answer the session-wide link, or a room's."""
@@ -71,6 +77,8 @@ def admit(session: Session, request: Request) -> Response:
         return turn_away(session, Refusal.BAD_LINK)
     own = _own_place(session, arrival, request)
     if refusal := refusal_of(session, arrival, own):
+        if refusal == Refusal.WRONG_STUDY:
+            studies.count_stranger(session)
         return turn_away(session, refusal)
     if own or has_acted(session, request):
         response = start(own or take_place(session, arrival), arrival)
@@ -93,18 +101,18 @@ def admit_to(place: Participant, request: Request) -> Response:
             return start(own, Arrival())
         if not has_acted(session, request):
             return welcome(session)
+        places.use_link(place)
     return start(place, Arrival(label))
 
 
 def refusal_of(session: Session, arrival: Arrival, own: Participant | None) -> Refusal | None:
-    study = arrival.ids.get("prolific_study_id")
     if own:
         # A second Prolific study on the same link would pay them again for the same work.
-        studies = {study, own._vars.get("prolific_study_id")} - {None}
-        return Refusal.REPEAT if ending_of(own) == Ending.FINISHED and len(studies) > 1 else None
+        sent_by = {arrival.study, own._vars.get(studies.STUDY)} - {None}
+        return Refusal.REPEAT if ending_of(own) == Ending.FINISHED and len(sent_by) > 1 else None
     if places.is_closed(session):
         return Refusal.CLOSED
-    if places.own_study(session) not in (None, study):
+    if studies.own_study(session) not in (None, arrival.study):
         return Refusal.WRONG_STUDY
     if session.config["platform"] != "link" and _took_related_study(session, arrival.label):
         return Refusal.REPEAT
@@ -120,8 +128,9 @@ def has_acted(session: Session, request: Request) -> bool:
 
 def take_place(session: Session, arrival: Arrival) -> Participant:
     """For someone whom `refusal_of` lets in."""
-    while (place := places.free_place(session)) is None:
-        places.grow(session, session.num_participants + 1)
+    place = places.free_or_new_place(session)
+    if arrival.study:
+        studies.count_newcomer(session, arrival.study)
     if not session.is_demo and not session.use_browser_bots:
         place.code = places.code_for(session, arrival.browser)
     return place
@@ -178,10 +187,21 @@ def _is_usable(label: str) -> bool:
 def _own_place(session: Session, arrival: Arrival, request: Request) -> Participant | None:
     if not arrival.browser:
         return places.place_by_label(session, arrival.label) if arrival.label else None
-    # Those who began under format 1 have their code in oTree's cookie.
-    earlier = request.session.get(f"session_{session.code}_participant")
-    by_browser = places.place_by_code(session, places.code_for(session, arrival.browser))
-    return by_browser or (places.place_by_code(session, earlier) if earlier else None)
+    codes = (places.code_for(session, arrival.browser), _code_of_format_1(session, request))
+    return next(filter(None, (places.place_by_code(session, code) for code in codes)), None)
+
+
+def _code_of_format_1(session: Session, request: Request) -> str:
+    """It is in oTree's cookie, whose signature is void once the admin's password changes.
+
+    The signature adds nothing here: whoever knows a participant's code can open their pages.
+    """
+    try:
+        stored = json.loads(b64decode(request.cookies["session"].partition(".")[0]))
+        code = stored[f"session_{session.code}_participant"]
+        return code if OTHER_ID.fullmatch(code) else ""
+    except (KeyError, TypeError, ValueError, RecursionError):
+        return ""
 
 
 def _took_related_study(session: Session, label: str) -> bool:

@@ -12,9 +12,13 @@ from otree.models import Participant, Session
 
 from loanlab.core.config import Config
 from loanlab.core.errors import ConfigError
+from loanlab.core.study import Study
+from loanlab.server import journal
+from loanlab.web import sample, storage, studies
 
-CODE_LENGTH = 12
+LINK_LENGTH, CODE_LENGTH = 8, 12  # of the code that a place is made with, and of a newcomer's
 MAX_PLACES = 20_000
+MOST_GROWTH = 3  # times the planned size, which is enough if two in three drop out
 SETS_UP_NO_PLAYER = {"shortlisting"}  # its `creating_session` only stores the tasks
 
 
@@ -44,6 +48,14 @@ def free_place(session: Session) -> Participant | None:
     return session.pp_set.filter_by(visited=False).order_by(Participant.id).first()  # type: ignore[no-any-return]
 
 
+def free_or_new_place(session: Session) -> Participant:
+    """For someone for whom the session `has_room`."""
+    while (place := free_place(session)) is None:
+        plan_for(session, planned(session))  # or the bound would grow with the session
+        extend(session, session.num_participants + 1)
+    return place
+
+
 def code_for(session: Session, secret: str = "") -> str:
     """A newcomer's participant code: the same for the same secret, and random without one.
 
@@ -52,6 +64,21 @@ def code_for(session: Session, secret: str = "") -> str:
     """
     digest = sha256(f"{session.code} {secret or secrets.token_hex()}".encode()).digest()
     return "".join(ascii_lowercase[byte % 26] for byte in digest[:CODE_LENGTH])
+
+
+def use_link(place: Participant) -> None:
+    """A single-use link's place keeps its code, unless someone had it before a restore."""
+    folder, link = storage.data_folder(), journal.fingerprint(place.code)
+    if link in journal.noted(folder, journal.Event.LINK_USED):
+        place.code += code_for(place.session)[:LINK_LENGTH]
+    journal.note(folder, journal.Event.LINK_USED, [link])
+
+
+def place_by_link(code: str) -> Participant | None:
+    place = Participant.objects_first(code=code)
+    if not place and len(code) == LINK_LENGTH and code.isalnum():
+        place = Participant.objects_filter(Participant.code.like(code + "_" * LINK_LENGTH)).first()
+    return place
 
 
 def is_closed(session: Session) -> bool:
@@ -67,19 +94,37 @@ def reopen(session: Session) -> None:
     session.vars["closed"] = session.archived = False
 
 
-def own_study(session: Session) -> str | None:
-    """The one Prolific study whose links are admitted, if the researcher has chosen it."""
-    return session._vars.get("prolific_study_id")  # type: ignore[no-any-return]
-
-
-def keep_for_study(session: Session, study: str | None) -> None:
-    session.vars["prolific_study_id"] = study
-
-
 def has_room(session: Session) -> bool:
-    """Prolific counts its own study's places, and refills those of dropouts. We follow it."""
-    follows_prolific = own_study(session) and session.num_participants < MAX_PLACES
-    return bool(free_place(session) or (follows_prolific and can_grow(session.config)))
+    """A dropout keeps their place, so a session that still wants people grows to take them."""
+    if free_place(session):
+        return True
+    return session.num_participants < most_places(session) and (
+        is_published(session) or not sample.is_reached(session)
+    )
+
+
+def is_published(session: Session) -> bool:
+    """Then the platform counts the places, and offers those of dropouts to others."""
+    return bool(studies.own_study(session) or session.mturk_HITId)
+
+
+def most_places(session: Session) -> int:
+    """How far the session can grow by itself. Anyone who has the link can take a place."""
+    target = Study.from_config(session.config).target
+    if not ((target or is_published(session)) and can_grow(session.config)):
+        return int(session.num_participants)
+    most = min(MOST_GROWTH * max(target, planned(session)), MAX_PLACES)
+    return max(most, session.num_participants)
+
+
+def planned(session: Session) -> int:
+    """The number of people that the researcher asked for, here or on the platform."""
+    asked = session.mturk_num_workers() if session.is_mturk else session.num_participants
+    return int(session._vars.get("planned_places", asked))
+
+
+def plan_for(session: Session, people: int) -> None:
+    session.vars["planned_places"] = people
 
 
 def check_size(size: Any) -> None:
@@ -110,7 +155,9 @@ def grow(session: Session, size: int) -> None:
         raise ConfigError(f"it has {session.num_participants} places. To take fewer, close it")
     if not can_grow(session.config):
         raise ConfigError("an app with groups, roles or creating_session cannot take more places")
-    extend(session, size)
+    if size > session.num_participants:
+        extend(session, size)
+        plan_for(session, size)
 
 
 def extend(session: Session, size: int) -> None:

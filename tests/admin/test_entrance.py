@@ -1,7 +1,10 @@
+import base64
+import json
 import shutil
 
 import pytest
 import requests
+from itsdangerous import TimestampSigner
 
 from loanlab.server.folder import DEFAULT, DataFolder
 from tests.support.browser import PHONE, check_usable, open_tab, press
@@ -116,3 +119,13 @@ def test_places_outlast_a_new_password_and_codes_are_not_inherited_after_a_resto
     assert early.code == early.open(session.link).code and early.page == "Quiz"
     assert Visitor(session.link).code != lost.code
     assert lost.client.get(lost.url).status_code == 404
+
+
+def test_someone_who_began_under_format_1_is_known_by_a_cookie_of_an_old_password(server):
+    session = server.create_session("study1")
+    early = Visitor(session.link).go_to("Quiz")
+    stored = json.dumps({f"session_{session.code}_participant": early.code})
+    cookie = TimestampSigner("an old password").sign(base64.b64encode(stored.encode())).decode()
+    assert requests.get(session.link, cookies={"session": cookie}).url == early.url
+    for odd in ("", "x", "W10=", "e30=.a.b"):
+        assert 'id="begin"' in requests.get(session.link, cookies={"session": odd}).text

@@ -94,12 +94,23 @@ def test_answers_withdrawn_before_the_upgrade_are_stored_but_in_no_download(serv
     def downloads():
         tab = server.admin().get(f"{server.url}/session_data/{session.code}")
         *tables, times = (server.rest("GET", path).text for path in paths)
-        return [visitor.code in times, *(secret in text for text in (*tables, tab.text))]
+        asked = {"participant_vars": ["home"]}
+        infos = (("POST", "get_session"), ("GET", "sessions"))
+        homes = (server.rest(how, f"/api/{at}/{session.code}", json=asked) for how, at in infos)
+        return [
+            visitor.code in times,
+            *(any("home" in at for at in found.json()["participants"]) for found in homes),
+            *(secret in text for text in (*tables, tab.text)),
+        ]
 
     assert all(downloads())
     with database(server) as stored:
         mark_as_in_format_1(stored, visitor)
         assert not any(downloads()) and secret in "".join(stored.iterdump())
+        [(kept,)] = stored.execute(
+            "SELECT _vars FROM otree_participant WHERE code = ?", [visitor.code]
+        )
+        assert "home" in pickle.loads(base64.b64decode(kept))
     row = session.row(visitor)
     assert answers(row) == ["debrief.1.player.withdrawn"] and not row["participant.home"]
 
@@ -143,7 +154,7 @@ def test_the_admin_downloads_one_persons_data_from_every_session(tab, server):
             visitor.submit(fairness_comment=f"={label}")
     ask(tab, sessions[0], person)
     with tab.expect_download() as download:
-        tab.get_by_role("button", name="Download their data").click()
+        tab.get_by_role("link", name="Download their data").click()
     sent = download.value.path().read_text("utf-8-sig")
     assert all(f"{at.code},survey.1.player.fairness_comment,'={person}" in sent for at in sessions)
     assert other not in sent and "seed" not in sent

@@ -88,14 +88,19 @@ def test_a_link_from_another_prolific_study_is_noticed_and_can_be_shut_out(tab, 
     session, other = server.create_session("study1", 2, **PROLIFIC), new_id()
     Visitor(prolific_link(session, new_id()))
     Visitor(prolific_link(session, new_id(), study=other))
-    assert "2 Prolific studies" in show(tab, session, "AdminReport")
-    assert "2 Prolific studies" in show(tab, session)
+    tab.goto(f"{server.url}/sessions")
+    assert "2 Prolific studies" in tab.inner_text(f"tr:has([value='{session.code}'])")
+    assert all("2 Prolific studies" in show(tab, session, page) for page in reversed(PAGES))
+    show(tab, session)
 
     with tab.expect_navigation():
         tab.click(f"button[value='{STUDY_ID}']")
     assert "another study" in requests.post(prolific_link(session, new_id(), study=other)).text
-    assert Visitor(prolific_link(session, new_id())).page == "Consent"
-    assert places_taken(session) == 3
+    assert "1 visit turned away" in show(tab, session)
+    press(tab, "Clear the warning")
+    assert "visit turned away" not in tab.inner_text("body")
+    answers = [requests.post(prolific_link(session, new_id())).ok for _ in range(5)]
+    assert answers == [True] * 4 + [False] and places_taken(session) == 3 * 2
 
 
 def test_the_admin_offers_only_what_works(tab, server):

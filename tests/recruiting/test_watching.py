@@ -30,8 +30,7 @@ def test_the_report_counts_each_step_and_flag(server):
         "Finished 1 25% Under way 2 50% Left 0 0% Declined 1 25%",
         "Fair AI, female 2 1 1 0 0%",
         "Attempts at the quiz 1 2 100%",
-        "Filled in the honeypot 1",
-        "Failed the attention check 1",
+        "Usable 0 0% Filled in the honeypot 1 100%",
         "Pasted into the free text 1",
         "Money owed $3.95",
     ):
@@ -47,9 +46,14 @@ def test_the_report_on_shortlisting_has_its_arms_and_its_attention_check(server)
         while 'name="attention_check"' not in visitor.html:
             visitor.submit(**ratings)
         visitor.submit(**ratings, attention_check=ATTENTION_ANSWER, attention_check_2=answer)
+        while visitor.page == "Task":
+            visitor.submit(**ratings)
+        visitor.go_to("Payment")
     text = report(server, session)
-    assert "Began the shortlisting 2" in text and "Failed the attention check 1 50%" in text
-    assert "AI favors female applicants 1 0 1 0" in text
+    assert (
+        "Began the shortlisting 2" in text and "Usable 1 50% Failed the attention check 1" in text
+    )
+    assert "AI favors female applicants 1 1 0 0" in text
 
 
 def test_hourly_pay_comes_from_the_median_time_and_warns_under_the_floor():

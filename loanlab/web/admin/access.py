@@ -5,15 +5,26 @@ from collections.abc import Iterator
 from typing import Any
 
 from otree import export
+from otree.database import db
 from otree.models import Participant
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
 from starlette.responses import Response
 
 from loanlab.web import places
+from loanlab.web.admin.page import AdminPage
 from loanlab.web.corrections.downloads import GuardedWriter
-from loanlab.web.corrections.wide_export import wide_rows
+from loanlab.web.corrections.wide_export import Chosen, rows_of
 
 
-def own_data(participant: Participant) -> Response:
+class ExportPerson(AdminPage):
+    url_pattern = "/ExportPerson/{code}"  # like every /Export, it reads a snapshot as people play
+
+    async def get(self, request: Request, code: str) -> Response:
+        return await run_in_threadpool(_own_data, db.get_or_404(Participant, code=code))
+
+
+def _own_data(participant: Participant) -> Response:
     """A line for each filled cell of their rows in the wide export, from every session."""
     file = io.StringIO()
     lines = (line for place in places.places_of_same_person(participant) for line in _lines(place))
@@ -23,8 +34,7 @@ def own_data(participant: Participant) -> Response:
 
 
 def _lines(place: Participant) -> Iterator[tuple[str, str, Any]]:
-    header, *rows = wide_rows(place._session_code)
-    row = next(row for row in rows if row[header.index("participant.code")] == place.code)
+    header, row = rows_of(Chosen([place.session], Participant.id == place.id))
     for column, cell in zip(header, row, strict=True):
         # A session's columns are not about them, and hold the seed and the completion codes.
         if cell not in ("", None) and not column.startswith("session."):

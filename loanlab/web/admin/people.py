@@ -7,13 +7,13 @@ from markupsafe import escape
 from otree.database import db
 from otree.models import Participant
 from otree.views.cbv import enqueue_admin_message
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
 from loanlab.core.errors import LoanlabError
 from loanlab.core.study import Study
 from loanlab.server.blanking import ERASED
 from loanlab.web import storage
-from loanlab.web.admin.access import own_data
 from loanlab.web.admin.page import AdminPage, SessionPage
 from loanlab.web.ending import LAST_APP, ending_of
 from loanlab.web.payment import earned_cents, shown_code
@@ -31,14 +31,17 @@ class Listed(NamedTuple):
 
 
 class SessionPeople(SessionPage):
-    def get(self, request: Request, code: str) -> Any:
-        return self.show(people=_listed(_arrived(session_id=self.session.id)), wanted="")
+    async def get(self, request: Request, code: str) -> Any:
+        return await run_in_threadpool(self._list, "")
 
-    def post(self, request: Request, code: str) -> Any:
-        """Search every session, since a message seldom names one. No ID goes into an address."""
-        wanted = self.get_post_data().get("id", "").strip()
+    async def post(self, request: Request, code: str) -> Any:
+        """A search is posted, so that no ID goes into an address."""
+        return await run_in_threadpool(self._list, self.get_post_data().get("id", "").strip())
+
+    def _list(self, wanted: str) -> Any:
+        """Search every session, since a message seldom names one."""
         if not wanted:
-            return self.get(request, code)
+            return self.show(people=_listed(_arrived(session_id=self.session.id)), wanted="")
         found = [
             person
             for person in _listed(_arrived())
@@ -59,8 +62,6 @@ class PersonRequests(AdminPage):
         session_code = participant._session_code
         try:
             match self.get_post_data().get("action"):
-                case "download":
-                    return own_data(participant)
                 case "withdraw" if _can_withdraw(participant):
                     return self._offer(participant, asking="withdraw")
                 case "withdraw_now" if _can_withdraw(participant):

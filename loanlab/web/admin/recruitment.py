@@ -1,6 +1,5 @@
 """A session's Links tab: what it offers and costs, its links, and who may still come in."""
 
-from collections import Counter
 from typing import Any
 
 from markupsafe import escape
@@ -11,9 +10,10 @@ from starlette.requests import Request
 
 from loanlab.core.changes import changeable_keys, read_as
 from loanlab.core.errors import LoanlabError
+from loanlab.core.study import Study
 from loanlab.recruiting import terms
 from loanlab.recruiting.draft import LINK_PARAMETERS
-from loanlab.web import places
+from loanlab.web import places, studies
 from loanlab.web.admin.creating import as_typed
 from loanlab.web.admin.page import SessionPage
 
@@ -35,7 +35,7 @@ class SessionRecruitment(SessionPage):
                 case "grow":
                     places.grow(self.session, read_as(1, "places", form.get("places")))
                 case "choose_study":
-                    places.keep_for_study(self.session, form.get("study") or None)
+                    studies.keep_for_study(self.session, form.get("study") or None)
         except LoanlabError as error:
             enqueue_admin_message("danger", escape(f"Nothing changed: {error}."))
         return self.get(request)
@@ -57,15 +57,21 @@ def links_tab(session: Session, request: Request) -> dict[str, Any]:
         ],
         "taken": session.num_participants - len(unused),
         "room": session.get_room(),
-        "studies": prolific_studies(session).most_common(),
-        "own_study": places.own_study(session),
+        "studies": studies.arrivals(session).most_common(),
+        "own_study": studies.own_study(session),
+        "most_places": places.most_places(session),
+        "is_published": places.is_published(session),
+        "target": Study.from_config(session.config).target,
+        "can_grow": places.can_grow(session.config),
     }
 
 
 def offer(session: Session) -> dict[str, Any]:
     """The variables of loanlab/admin/offer.html."""
     config = session.config
-    people = session.mturk_num_workers() if session.is_mturk else session.num_participants
+    # A platform sends only as many people as it was asked for. A plain link can fill every place.
+    is_open = config["platform"] == "link"
+    people = places.most_places(session) if is_open else places.planned(session)
     usual = SESSION_CONFIGS_DICT.get(config["name"], {})
     lines = (line.replace(" (-n)", "").split(":", 1) for line in terms.budget(config, people))
     return {
@@ -79,9 +85,3 @@ def offer(session: Session) -> dict[str, Any]:
             and (key != "seed" or usual[key])  # every session has one, drawn if need be
         ],
     }
-
-
-def prolific_studies(session: Session) -> Counter[str]:
-    """How many people came from each Prolific study. There should be just one."""
-    stored = session.pp_set.filter_by(visited=True).with_entities(Participant._vars)
-    return Counter(filter(None, (found.get("prolific_study_id") for (found,) in stored)))

@@ -4,69 +4,55 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from otree.common import get_models_module
 from otree.models import Participant, Session
 
+from loanlab.core import signs
+from loanlab.core.columns import player_column
+from loanlab.core.design import Design
+from loanlab.core.exclusions import first_exclusion, headers_of
 from loanlab.core.factors import Factor
 from loanlab.core.money import to_cents
-from loanlab.core.signs import SIGNS, signs_of
 from loanlab.core.study import Ending, Study
 from loanlab.experiments import experiments_in
-from loanlab.loan.survey import ATTENTION_ANSWER
+from loanlab.loan.experiment import LOAN
+from loanlab.loan.lenders import Lender
 from loanlab.recruiting import recaptcha
 from loanlab.recruiting.terms import PLATFORM_NAMES
 from loanlab.recruiting.watching import Person, summarize
-from loanlab.shortlisting.tasks import GENDERS, SECOND_ANSWER, SECOND_CHECK
-from loanlab.web.admin.recruitment import prolific_studies
+from loanlab.shortlisting.tasks import GENDERS
+from loanlab.web import sample
 from loanlab.web.cells import session_design
-from loanlab.web.ending import ending_of
 from loanlab.web.page import STEP_NAMES
+from loanlab.web.sample import Row
 
-# Each flag, the app and field that it comes from, and the values that raise it.
-FLAGS: list[tuple[str, str, str, Callable[[Any], bool]]] = [
-    ("Filled in the honeypot", "consent", "honeypot_filled", bool),
-    ("Failed reCAPTCHA", "consent", "recaptcha_status", lambda got: got == "failed"),
-    ("reCAPTCHA unavailable", "consent", "recaptcha_status", lambda got: got == "unavailable"),
-    *(
-        ("Failed the attention check", app, "attention_check", lambda n: n != ATTENTION_ANSWER)
-        for app in ("survey", "shortlisting")
+# Flags that exclude nobody, each with its column and the values that raise it.
+FLAGS: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "reCAPTCHA unavailable": (
+        player_column("consent", "recaptcha_status"),
+        lambda status: status == "unavailable",
     ),
-    ("Failed the attention check", "shortlisting", SECOND_CHECK.name, lambda n: n != SECOND_ANSWER),
-    ("Pasted into the free text", "survey", "comment_pastes", bool),
-    ("Withdrew their data", "debrief", "withdrawn", bool),
-]
-SHOWN_SIGNS = [text for name, text in SIGNS.items() if name != "straight_lining"]  # needs ratings
+    "Pasted into the free text": (player_column("survey", "comment_pastes"), bool),
+}
+SIGNS = [text for name, text in signs.SIGNS.items() if name != "straight_lining"]  # needs ratings
+_ATTEMPTS = player_column("tutorial", "quiz_attempts")
+_HEADERS = (
+    *(f"participant.{name}" for name in ("payoff", "_current_app_name", "_last_request_timestamp")),
+    *(header for header, _ in FLAGS.values()),
+    *signs.HEADERS,
+    _ATTEMPTS,
+)
 
 
 def admin_report(session: Session) -> dict[str, Any]:
     study = Study.from_config(session.config)
     apps = session.config["app_sequence"]
     started = [f"Began the {STEP_NAMES.get(app, app).lower()}" for app in apps[1:-1]]
-    steps = ["Arrived", *started, "Finished"]
-    flagged = _flagged(session)
-    attempts = _field(session, "tutorial", "quiz_attempts")
-    factors = _declared_factors(session)
-    now = time.time()
-    people = [
-        Person(
-            step=_step(participant, apps),
-            ending=ending_of(participant),
-            quiet_seconds=now - (participant._last_request_timestamp or now),
-            total_seconds=participant._vars.get("total_seconds"),
-            bonus_cents=to_cents(float(participant.payoff)),
-            arm=_arm(participant._vars, session.config, factors),
-            levels=_levels(participant._vars, factors),
-            quiz_attempts=attempts.get(participant.id),
-            flags=frozenset(flag for flag, ids in flagged.items() if participant.id in ids)
-            | _signs(participant, study),
-        )
-        for participant in session.pp_set.filter(Participant.time_started_utc.isnot(None))
-    ]
+    design = session_design(session.code) if experiments_in(session.config) else None
+    factors = design.factors if design and design.declares_factors else ()
+    people = _people(session, factors)
     levels = [_level_name(factor, level) for factor in factors for level in factor.levels]
-    counted = summarize(people, study, steps, [*flagged, *SHOWN_SIGNS], levels)
-    return counted | {
-        "dropout": [("level", counted["levels"]), ("arm", counted["arms"])],
-        "prolific_studies": len(prolific_studies(session)),
+    steps, flags = ["Arrived", *started, "Finished"], [*FLAGS, *SIGNS]
+    return summarize(people, study, steps, flags, levels, _banks(design)) | {
         "places": session.num_participants,
         "platform": PLATFORM_NAMES[study.platform],
         "expected_minutes": study.expected_minutes,
@@ -74,61 +60,60 @@ def admin_report(session: Session) -> dict[str, Any]:
     }
 
 
-def _step(participant: Participant, apps: list[str]) -> int:
+def _people(session: Session, factors: tuple[Factor, ...]) -> list[Person]:
+    exclusions, config, now = sample.exclusions_of(session), session.config, time.time()
+    headers = [*_HEADERS, *headers_of(exclusions)]
+    people = []
+    for row in sample.rows(session, headers, Participant.time_started_utc.isnot(None)):
+        ending = Ending(stored) if (stored := row.get("participant.ending")) else None
+        exclusion = first_exclusion(row, exclusions)
+        levels = tuple(_level_name(f, row[f.header]) for f in factors if f.header in row)
+        flags = {flag for flag, (header, is_raised) in FLAGS.items() if is_raised(row.get(header))}
+        person = Person(
+            step=_step(ending, row["participant._current_app_name"], config["app_sequence"]),
+            ending=ending,
+            quiet_seconds=now - (row["participant._last_request_timestamp"] or now),
+            total_seconds=row.get("participant.total_seconds"),
+            bonus_cents=to_cents(float(row["participant.payoff"])),
+            arm=_cell(levels, factors) if factors else _arm(row, config),
+            quiz_attempts=row.get(_ATTEMPTS),
+            flags=frozenset(flags | {signs.SIGNS[name] for name in signs.signs_of(row)}),
+            levels=levels,
+            exclusion=exclusion.label if exclusion else None,
+            market=row.get("participant.market"),
+        )
+        people.append(person)
+    return people
+
+
+def _step(ending: Ending | None, current_app: str | None, apps: list[str]) -> int:
     """An early exit jumps to the last app, which is not how far the person came."""
     exits = {Ending.DECLINED: apps[0], Ending.FAILED_QUIZ: "tutorial", Ending.FINISHED: apps[-1]}
-    ending = ending_of(participant)
-    return apps.index(exits[ending] if ending else participant._current_app_name or apps[0])
-
-
-def _declared_factors(session: Session) -> tuple[Factor, ...]:
-    design = session_design(session.code) if experiments_in(session.config) else None
-    return design.factors if design and design.declares_factors else ()
+    return apps.index(exits[ending] if ending else current_app or apps[0])
 
 
 def _level_name(factor: Factor, level: Any) -> str:
     return f"{factor.key} = {level}"
 
 
-def _levels(stored: Any, factors: tuple[Factor, ...]) -> tuple[str, ...]:
-    return tuple(_level_name(f, stored[f.stored_as]) for f in factors if f.stored_as in stored)
+def _cell(levels: tuple[str, ...], factors: tuple[Factor, ...]) -> str | None:
+    """None until every factor is assigned."""
+    return ", ".join(levels) if len(levels) == len(factors) else None
 
 
-def _arm(stored: Any, config: Any, factors: tuple[Factor, ...]) -> str | None:
-    """None until every factor is assigned, and in a session without arms."""
-    if factors:
-        levels = _levels(stored, factors)
-        return ", ".join(levels) if len(levels) == len(factors) else None
-    if (favored := stored.get("favored_gender")) in GENDERS:
+def _arm(row: Row, config: Any) -> str | None:
+    """The paper's arms, where no factors are declared. None until one is assigned."""
+    if (favored := row.get("participant.favored_gender")) in GENDERS:
         return f"AI favors {favored} applicants"
-    if not stored.get("treatment"):
+    if not (treatment := row.get("participant.treatment")):
         return None
-    group = "outside both groups" if stored.get("outside_groups") else stored["applicant_group"]
-    scheme = [stored["improvement_scheme"]] if config["improvement"] == "random" else []
-    return ", ".join([f"{stored['treatment'].capitalize()} AI", group, *scheme]).replace("_", " ")
+    is_outside = row.get("participant.outside_groups")
+    group = "outside both groups" if is_outside else row["participant.applicant_group"]
+    scheme = [row["participant.improvement_scheme"]] if config["improvement"] == "random" else []
+    return ", ".join([f"{treatment.capitalize()} AI", group, *scheme]).replace("_", " ")
 
 
-def _flagged(session: Session) -> dict[str, set[int]]:
-    """The participants that each flag marks."""
-    flagged: dict[str, set[int]] = {}
-    for flag, app, name, is_raised in FLAGS:
-        if app in session.config["app_sequence"]:
-            marked = (who for who, value in _field(session, app, name).items() if is_raised(value))
-            flagged.setdefault(flag, set()).update(marked)
-    return flagged
-
-
-def _signs(participant: Participant, study: Study) -> set[str]:
-    row = {f"participant.{name}": value for name, value in participant._vars.items()}
-    found = signs_of(row | {"session.config.expected_minutes": study.expected_minutes})
-    return {SIGNS[name] for name in found}
-
-
-def _field(session: Session, app: str, name: str) -> dict[int, Any]:
-    """A field that is filled in one round at most, by participant, where it is filled."""
-    if app not in session.config["app_sequence"]:
-        return {}
-    player = get_models_module(app).Player
-    column = getattr(player, name)
-    filled = player.objects_filter(column.isnot(None), session=session)
-    return dict(filled.with_entities(player.participant_id, column))
+def _banks(design: Design | None) -> int:
+    if not (design and design.experiment is LOAN):
+        return 0
+    return sum(Lender.from_config(config).banks for config in design.cell_configs)

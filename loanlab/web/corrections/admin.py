@@ -14,11 +14,12 @@ from otree.views.cbv import AdminSessionPage
 from otree.views.mturk import MTurkCreateHIT
 from starlette.requests import Request
 
-from loanlab.web import places
-from loanlab.web.admin import creating, deleting, people, recruitment
+from loanlab.web import places, studies
+from loanlab.web.admin import access, creating, deleting, people, recruitment
 from loanlab.web.corrections.patching import replace
 
 NEW_PAGES = (
+    access.ExportPerson,
     deleting.DeleteSessions,
     people.PersonRequests,
     people.SessionPeople,
@@ -35,7 +36,10 @@ def install() -> None:
         page.__module__ = views.__name__
         setattr(views, page.__name__, page)
     filters.filtermap.update(
-        boxes=creating.boxes, is_closed=places.is_closed, completion_code=people.given_code
+        boxes=creating.boxes,
+        is_closed=places.is_closed,
+        completion_code=people.given_code,
+        mix_up=studies.mix_up,
     )
     views.AdminView.has_rooms = bool(getattr(settings, "ROOMS", None))  # type: ignore[attr-defined]
     replace(views.SessionStartLinks, "inner_dispatch", AdminSessionPage.inner_dispatch)

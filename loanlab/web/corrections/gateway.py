@@ -26,6 +26,7 @@ READ_ONLY_PATHS = (
     "/api/export_",
     "/SessionStartLinks/",
     "/SessionPayments/",
+    "/SessionPeople/",
     "/AdminReport/",
 )
 

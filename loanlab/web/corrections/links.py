@@ -41,7 +41,9 @@ def _session_wide(self: views.SessionWideLink, request: Request) -> Response:
 
 
 def _single_use(self: views.InitializeParticipant, request: Request) -> Response:
-    return entry.admit_to(db.get_or_404(Participant, code=request.path_params["code"]), request)
+    code = request.path_params["code"]
+    place = places.place_by_link(code) or db.get_or_404(Participant, code=code)
+    return entry.admit_to(place, request)
 
 
 def _room(self: views.AssignVisitorToRoom, request: Request) -> Any:

@@ -6,7 +6,7 @@ oTree loads every player of every session as a dict, and holds several copies of
 from collections.abc import Iterator
 from itertools import chain, groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from otree import export, settings
 from otree.common import get_models_module
@@ -30,6 +30,12 @@ Rows = Iterator[list[Any]]
 """A header, and then a row for each participant in the order of their ids."""
 
 
+class Chosen(NamedTuple):
+    sessions: list[Session]
+    people: Any
+    """A condition on the participants, who are all in those sessions."""
+
+
 def install() -> None:
     replace(export, "get_rows_for_wide_csv", wide_rows)
 
@@ -42,21 +48,25 @@ def wide_rows(session_code: str | None) -> Rows:
     if not sessions:
         yield []
         return
-    apps = [_app_columns(app, sessions) for app in export._get_best_app_order(sessions)]
-    for parts in zip(_participant_columns(sessions), *apps, _scale_columns(sessions), strict=True):
+    yield from rows_of(Chosen(sessions, Participant.session_id.in_([at.id for at in sessions])))
+
+
+def rows_of(chosen: Chosen) -> Rows:
+    apps = [_app_columns(app, chosen) for app in export._get_best_app_order(chosen.sessions)]
+    for parts in zip(_participant_columns(chosen), *apps, _scale_columns(chosen), strict=True):
         yield list(chain.from_iterable(parts))
 
 
-def _participant_columns(sessions: list[Session]) -> Rows:
+def _participant_columns(chosen: Chosen) -> Rows:
     fields = export.get_fields_for_csv(Participant)
-    factors = [f.stored_as for design in _designs(sessions) for f in design.factors]
+    factors = [f.stored_as for design in _designs(chosen.sessions) for f in design.factors]
     own_fields = list(dict.fromkeys([*settings.PARTICIPANT_FIELDS, *factors]))
-    session_header, session_cells = _session_columns(sessions)
+    session_header, session_cells = _session_columns(chosen.sessions)
     yield [f"participant.{name}" for name in (*fields, *own_fields)] + session_header
 
     table = Participant.__table__
-    rows = _stream(select([table.c[name] for name in ("session_id", *fields)]), sessions)
-    for (session_id, *values), variables in zip(rows, _variables(sessions), strict=True):
+    rows = _stream(select([table.c[name] for name in ("session_id", *fields)]), chosen)
+    for (session_id, *values), variables in zip(rows, _variables(chosen), strict=True):
         yield [
             *map(csv_cell, [*values, *map(variables.get, own_fields)]),
             *session_cells[session_id],
@@ -79,7 +89,7 @@ def _session_columns(sessions: list[Session]) -> tuple[list[str], dict[int, list
     }
 
 
-def _app_columns(app: str, sessions: list[Session]) -> Rows:
+def _app_columns(app: str, chosen: Chosen) -> Rows:
     """The app's rounds, side by side."""
     module = get_models_module(app)
     models = {"player": module.Player, "group": module.Group, "subsession": module.Subsession}
@@ -102,7 +112,7 @@ def _app_columns(app: str, sessions: list[Session]) -> Rows:
     query = select([*columns, Participant.id], from_obj=tables, use_labels=True)
     withdrawn, asked = withdrawn_ids(), {("player", name) for name in answer_fields(module.Player)}
     answers = [at for at, field in enumerate(fields) if field in asked]
-    for person, played in groupby(_stream(query, sessions, player.c.round_number), itemgetter(-1)):
+    for person, played in groupby(_stream(query, chosen, player.c.round_number), itemgetter(-1)):
         row = []
         for *values, _ in played:
             for at in answers if person in withdrawn else ():
@@ -113,22 +123,22 @@ def _app_columns(app: str, sessions: list[Session]) -> Rows:
         yield row + [None] * (len(header) - len(row))
 
 
-def _scale_columns(sessions: list[Session]) -> Rows:
+def _scale_columns(chosen: Chosen) -> Rows:
     """The items of the declared scales, as if they were fields of the survey."""
-    scales = [scale for design in _designs(sessions) for scale in design.scales]
+    scales = [scale for design in _designs(chosen.sessions) for scale in design.scales]
     names = list(dict.fromkeys(item.name for scale in scales for item in scale.items))
     yield [player_column(SCALES_APP, name) for name in names]
-    for variables in _variables(sessions):
+    for variables in _variables(chosen):
         yield list(map(variables.get(SCALE_ANSWERS, {}).get, names))
 
 
-def _variables(sessions: list[Session]) -> Iterator[dict[str, Any]]:
+def _variables(chosen: Chosen) -> Iterator[dict[str, Any]]:
     """Each participant's vars, as they would be today if they were stored under format 1."""
-    withdrawn = withdrawn_ids()
+    withdrawn, sessions = withdrawn_ids(), chosen.sessions
     studies = {session.id: Study.from_config(session.config) for session in sessions}
     kept = {session.id: kept_vars(session.config) for session in sessions} if withdrawn else {}
     query = select([Participant.id, Participant.session_id, Participant.code, Participant._vars])
-    for participant_id, session_id, code, stored in _stream(query, sessions):
+    for participant_id, session_id, code, stored in _stream(query, chosen):
         names = stored.keys() & kept[session_id] if participant_id in withdrawn else stored
         shown = {"completion_code": shown_code(stored, code, studies[session_id])}
         yield {name: stored[name] for name in names} | shown
@@ -138,8 +148,8 @@ def _designs(sessions: list[Session]) -> list[Design]:
     return [session_design(s.code) for s in sessions if experiments_in(s.config)]
 
 
-def _stream(query: Any, sessions: list[Session], *then_by: Any) -> Iterator[Any]:
-    query = query.where(Participant.session_id.in_([session.id for session in sessions]))
+def _stream(query: Any, chosen: Chosen, *then_by: Any) -> Iterator[Any]:
+    query = query.where(chosen.people)
     query = query.order_by(Participant.id, *then_by).execution_options(stream_results=True)
     found = db._db.execute(query)
     while batch := found.fetchmany(500):

@@ -1,0 +1,83 @@
+"""How many of a session's people the analysis will use, against its `target`."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from otree.common import get_models_module
+from otree.models import Participant, Session
+
+from loanlab.core.exclusions import SHARED, Exclusion, first_exclusion, headers_of
+from loanlab.core.study import Ending, Study
+from loanlab.experiments import experiments_in
+
+Row = dict[str, Any]
+_FINISHED = Participant.status == Ending.FINISHED.value
+
+
+def usable(session: Session) -> int:
+    """Only the free-text review, and repeats across sessions, can still lower it."""
+    exclusions = exclusions_of(session)
+    finishers = rows(session, headers_of(exclusions), _FINISHED)
+    return sum(first_exclusion(row, exclusions) is None for row in finishers)
+
+
+def is_reached(session: Session) -> bool:
+    target = Study.from_config(session.config).target
+    return session.pp_set.filter(_FINISHED).count() >= target and usable(session) >= target
+
+
+def places_to_top_up(session: Session, unfilled: int) -> int:
+    """What the target lacks, even if each of the platform's `unfilled` places gives someone usable.
+
+    It allows for no further exclusions, so nobody is paid beyond the target.
+    """
+    return max(0, Study.from_config(session.config).target - usable(session) - unfilled)
+
+
+def exclusions_of(session: Session) -> tuple[Exclusion, ...]:
+    return next((found.exclusions for found in experiments_in(session.config)), SHARED)
+
+
+def rows(session: Session, headers: Iterable[str], which: Any) -> list[Row]:
+    """Those cells of the wide export, and every participant variable, without building the rest."""
+    of_all: Row = {"session.is_demo": session.is_demo}
+    columns: dict[str, Any] = {}
+    fields: defaultdict[str, dict[tuple[int, str], str]] = defaultdict(dict)
+    for header in headers:
+        match header.split("."):
+            case ["participant", name] if name in Participant.__table__.c:
+                columns[header] = Participant.__table__.c[name]
+            case ["session", "config", key]:
+                of_all[header] = session.config.get(key)
+            case [app, number, kind, name] if app in session.config["app_sequence"]:
+                if kind == "player":
+                    fields[app][int(number), name] = header
+                else:  # the round's number, which marks that the session has the app
+                    of_all[header] = int(number)
+    query = session.pp_set.filter(which).with_entities(
+        Participant.id, Participant._vars, *columns.values()
+    )
+    found = {
+        id_: {f"participant.{name}": value for name, value in stored.items()}
+        | dict(zip(columns, values, strict=True))
+        | of_all
+        for id_, stored, *values in query
+    }
+    for app, wanted in fields.items():
+        _add_fields(found, session, app, wanted)
+    return list(found.values())
+
+
+def _add_fields(
+    found: dict[int, Row], session: Session, app: str, headers: dict[tuple[int, str], str]
+) -> None:
+    player = get_models_module(app).Player
+    for name in {name for _, name in headers}:
+        column = getattr(player, name)
+        filled = player.objects_filter(column.isnot(None), session_id=session.id)
+        for id_, number, value in filled.with_entities(
+            player.participant_id, player.round_number, column
+        ):
+            if id_ in found and (number, name) in headers:
+                found[id_][headers[number, name]] = value
