@@ -2,12 +2,12 @@
 
 from loanlab.core.config import Config
 from loanlab.core.errors import ConfigError
-from loanlab.core.extraction import SCALES_FILE, untranslated
 from loanlab.core.gdpr import NOTICE_KEYS
 from loanlab.core.study import Ending, Study
 from loanlab.experiments import design_of, experiments_in
 from loanlab.project import find_project
 from loanlab.recruiting import prolific, recaptcha, terms
+from loanlab.recruiting.proofreading import wording_problems
 
 
 def launch_problems(config: Config, in_memory: bool = False) -> list[str]:
@@ -33,7 +33,8 @@ def launch_problems(config: Config, in_memory: bool = False) -> list[str]:
             f"{study.money.format(terms.hourly_floor_cents(study))} an hour without bonuses, "
             f"and expected_minutes is {study.expected_minutes}."
         )
-    problems += _language_problems(config, study)
+    if experiments_in(config):
+        problems += wording_problems(design_of(config), find_project())
     if missing := recaptcha.missing_key():
         problems.append(f"Set {missing} in the environment: reCAPTCHA needs both of its keys.")
     if in_memory:
@@ -55,19 +56,6 @@ def require_ready(config: Config, in_memory: bool = False) -> None:
     """A plain link is never refused, so that a study can be tried before it is approved."""
     if Study.from_config(config).platform != "link" and launch_problems(config, in_memory):
         raise ConfigError("\n".join(verdict(config, in_memory)))
-
-
-def _language_problems(config: Config, study: Study) -> list[str]:
-    missing = untranslated(design_of(config), find_project()) if experiments_in(config) else []
-    if not missing:
-        return []
-    advice = (
-        f"Translate these sentences ({len(missing)}): `loanlab translate {config['name']} "
-        f"{study.language}` lists them in _locale/{study.language}.po."
-    )
-    if any(sentence.file == SCALES_FILE for sentence in missing):
-        advice += f' Give a scale that is already in that language "language": "{study.language}".'
-    return ["\n       ".join([advice, *map(str, missing)])]
 
 
 def _code_problems(config: Config, study: Study) -> list[str]:
