@@ -22,7 +22,8 @@ BESIDE = Path(__file__).parents[3] / "shared" / "prolific" / "openapi.yaml"
 SPECIFICATION = os.environ.get("PROLIFIC_OPENAPI") or (BESIDE if BESIDE.is_file() else None)
 STATUS_AFTER = {"PUBLISH": "ACTIVE", "PAUSE": "PAUSED", "START": "ACTIVE", "STOP": "COMPLETED"}
 STATUS_BEFORE = {
-    "PUBLISH": ["UNPUBLISHED"], "PAUSE": ["ACTIVE"], "START": ["PAUSED"], "STOP": ["ACTIVE", "PAUSED"]
+    "PUBLISH": ["UNPUBLISHED"], "PAUSE": ["ACTIVE"], "START": ["PAUSED"],
+    "STOP": ["ACTIVE", "PAUSED"]
 }  # fmt: skip
 LARGEST_PAGE = 100
 
