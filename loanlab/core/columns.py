@@ -83,6 +83,7 @@ PARTICIPANT = by_name(
     Column("completion_code", str, "The code that a paid ending shows.", private=True),
     Column("wording", str, "A hash of the wording of the pages that were shown."),
     Column("submission_status", str, "Prolific's status for the submission, in lower case."),
+    Column("bonus_status", str, "How far the Prolific tab has come with the bonus.", private=True),
 )
 
 # session.NAME: oTree's own. Each config key follows as session.config.KEY.
