@@ -15,6 +15,7 @@ class Event(StrEnum):
     WITHDRAWN = "withdrawn"
     ERASED = "erased"
     LINK_USED = "link_used"
+    BONUS = "bonus"
 
 
 def fingerprint(code: str, arrived: str | None = None) -> str:

@@ -19,7 +19,7 @@ MARK = "withdrawn"  # a field of the last app
 ID_AND_ENDING = {
     "prolific_study_id", "prolific_session_id", "submission_status", "ending", "completion_code"
 }  # fmt: skip
-PAY = {"bonus_sent_cents", "bonus_state"}
+PAY = {"bonus_mark"}
 ARM = {"applicant_group", "treatment", "improvement_scheme", "favored_gender"}  # even if pinned
 
 
