@@ -1,5 +1,6 @@
 """Plan a study: `solve`, `simulate` and `power`."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,7 +29,19 @@ Seed = Annotated[
 ]
 
 
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Importing and drawing make many objects and little garbage. Seeking it takes 15% longer."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()  # spares the last search, at exit
+        gc.enable()
+
+
 @app.command()
+@_no_garbage_collection()
 def solve(
     out: OutFolder,
     config: ConfigName = "study1",
@@ -59,7 +72,9 @@ def solve(
         schemes if "improvement" in changed or no_improving else None,
     )
     with output_folder(out, "solve") as draft:
-        found = solve_report.write_solution(games, own, discount, _source(config, changes), draft)
+        found = solve_report.write_solution(
+            games, chosen, discount, _source(config, changes), draft
+        )
     _show(found)
     typer.echo(f"\nOpen {out / 'report.html'}")
 

@@ -82,11 +82,15 @@ class Game:
         applying, improving = self.transition.chances
         return np.stack([np.zeros_like(applying), applying, improving], axis=1)
 
+    @property
+    def appeal_pays(self) -> bool:
+        return self.appeals.expected_gain(self.rules) > 0
+
     @cached_property
     def rewards(self) -> Floats:
         """One round's expected net coins, with an appeal if that pays; shape (LEVELS, actions)."""
         decisions = self.results.sum(axis=2)
-        after_denial = max(self.appeals.expected_gain(self.rules), 0)
+        after_denial = self.appeal_pays * self.appeals.expected_gain(self.rules)
         coins = self.transition.coins[[int(action == Action.IMPROVE) for action in ACTIONS]]
         return np.asarray((decisions * coins).sum(axis=-1) + decisions[..., 0] * after_denial)
 
@@ -108,6 +112,9 @@ class Game:
     def count(self, outcome: Outcome, strategy: Strategy) -> Moments:
         """Of an outcome that adds up over the rounds, such as retention."""
         return self._total(strategy, added_by_each_action(outcome))
+
+    def denials(self, strategy: Strategy) -> Floats:
+        return self._total(strategy, self.results[..., 0].sum(axis=-1)).mean
 
     def _total(self, strategy: Strategy, gain: Floats) -> Moments:
         """Work back from the last round: total = gain + rest, and so for its square."""

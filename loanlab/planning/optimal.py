@@ -14,6 +14,7 @@ from loanlab.core.study import Study
 from loanlab.experiments import experiments_in
 from loanlab.loan.experiment import LOAN, Loan
 from loanlab.loan.game import ACTIONS, APPLY, Game
+from loanlab.loan.mechanics.appeals import Appeals
 from loanlab.loan.outcomes import IMPROVEMENT, RETENTION
 from loanlab.loan.procedure import Procedure
 from loanlab.loan.rules import LEVELS, Rules, Scheme, Standing
@@ -38,15 +39,25 @@ class _AnyBalance(Loan):
         Experiment.check_cell(self, config)
 
 
+def cell_configs(config: Config) -> list[dict[str, Any]]:
+    require_loan_study(config)
+    return Design(_AnyBalance(), config).cell_configs
+
+
 def own_games(config: Config) -> list[Game]:
     """The game of each of the design's cells, for each standing."""
-    require_loan_study(config)
-    found = (
-        Game(Rules.from_config(cell), standing, Scheme(Procedure.from_config(cell).improvement))
-        for cell in Design(_AnyBalance(), config).cell_configs
-        for standing in Standing
-    )
+    found = (_game(cell, standing) for cell in cell_configs(config) for standing in Standing)
     return list(dict.fromkeys(found))
+
+
+def _game(cell: Config, standing: Standing) -> Game:
+    scheme = Scheme(Procedure.from_config(cell).improvement)
+    return Game(Rules.from_config(cell), standing, scheme, Appeals.from_config(cell))
+
+
+def keys_of(game: Game) -> dict[str, Any]:
+    """Its config keys that bear on the best way to play, apart from the scheme."""
+    return dict(game.rules) | dict(game.appeals)
 
 
 def games(
@@ -57,18 +68,16 @@ def games(
     By default these are the paper's costs and schemes, or its own for a design that varies rules.
     """
     own = own_games(config)
-    rules = list(dict.fromkeys(game.rules for game in own))
-    varies_rules = len(rules) > 1
+    variants = list({(game.rules, game.appeals): keys_of(game) for game in own}.values())
+    varies_rules = len(variants) > 1
     if costs is not None or not varies_rules:
-        rules = [
-            Rules.from_config(dict(each) | {"improvement_cost": cost})
-            for cost, each in product(PAPER_COSTS if costs is None else costs, rules)
-        ]
+        costs = PAPER_COSTS if costs is None else costs
+        variants = [keys | {"improvement_cost": cost} for cost, keys in product(costs, variants)]
     if schemes is None:
         schemes = [game.scheme for game in own] if varies_rules else PAPER_SCHEMES
     found = (
-        Game(each, standing, Scheme(scheme))
-        for each, scheme, standing in product(rules, schemes, Standing)
+        _game(keys | {"improvement": str(scheme)}, standing)
+        for keys, scheme, standing in product(variants, dict.fromkeys(schemes), Standing)
     )
     return list(dict.fromkeys(found))
 
@@ -76,9 +85,11 @@ def games(
 def expectations(games: Iterable[Game], discount: float | None = None) -> pd.DataFrame:
     """Expected net coins (`value`), attempts and applications over the optional rounds.
 
-    All three are exact. A discount changes the policy alone: `value` is never discounted.
+    All are exact. A discount changes the policy alone: `value` is never discounted. If any game
+    has appeals, `appeals_made` counts them too.
     """
     games, rows = list(games), []
+    any_appeals = any(game.appeals.appeals for game in games)
     for game, names in zip(games, names_of(games), strict=True):
         strategy = optimal_strategy(game, discount)
         totals = {
@@ -86,6 +97,8 @@ def expectations(games: Iterable[Game], discount: float | None = None) -> pd.Dat
             "attempts": game.count(IMPROVEMENT, strategy).mean,
             "applications": game.count(RETENTION, strategy).mean,
         }
+        if any_appeals:
+            totals["appeals_made"] = game.appeal_pays * game.denials(strategy)
         rows += [
             names | {"start_level": level} | {name: total[level] for name, total in totals.items()}
             for level in game.start_levels
@@ -108,15 +121,14 @@ def policies(games: Iterable[Game], discount: float | None = None) -> pd.DataFra
 
 def names_of(games: Sequence[Game]) -> list[dict[str, Any]]:
     """What tells the games apart: the cost, the scheme, the standing, and any rule that varies."""
-    varying = [
-        key for key in Rules.model_fields if len({getattr(game.rules, key) for game in games}) > 1
-    ]
+    keys = [keys_of(game) for game in games]
+    varying = [key for key in keys[0] if len({each[key] for each in keys}) > 1] if keys else []
     return [
         {
             "improvement_cost": game.rules.improvement_cost,
             "improvement": str(game.scheme),
             "standing": str(game.standing),
-            **{key: getattr(game.rules, key) for key in varying},
+            **{key: own[key] for key in varying},
         }
-        for game in games
+        for game, own in zip(games, keys, strict=True)
     ]

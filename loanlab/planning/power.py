@@ -2,9 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import product
 from math import ceil
+from threading import Event
 from typing import Any, Protocol
 
 import numpy as np
@@ -112,7 +114,7 @@ class Power:
             n += trials.fewest // 4  # about what the covariates use up
         surely = min(target + mc_error(target, STUDIES_TO_CONFIRM), 1)
         while n < trials.large:
-            found = _shares(trials, n, STUDIES_TO_CONFIRM, self.seed)[aim]
+            found = _curve(trials, [n], STUDIES_TO_CONFIRM, self.seed, lambda _: None)[aim].item()
             if found >= surely:
                 break
             # Near 80%, a point of power takes about 2.5% more people.
@@ -154,14 +156,13 @@ def power(
     studies = (3000 if len(sizes) <= 3 else 1000) if studies is None else studies
     _check(trials, sizes, studies, exclusion_rate)
 
-    done = 0
+    done: list[int] = []
 
     def count(people: int) -> None:
-        nonlocal done
-        done += people
-        progress(done / (sum(sizes) * studies))
+        done.append(people)
+        progress(sum(done) / (sum(sizes) * studies))
 
-    shares = pd.DataFrame({n: _shares(trials, n, studies, seed, count) for n in sizes}).T
+    shares = _curve(trials, sizes, studies, seed, count)
     budget = Budget(Study.from_config(config), _mean_bonus_cents(trials.pool, rng), exclusion_rate)
     return Power(shares, trials, studies, seed, budget)
 
@@ -203,17 +204,29 @@ def _trials(
     return HypothesisTrials(design, read_hypotheses(design), rng)
 
 
-def _shares(
-    trials: Trials, n: int, studies: int, seed: int, count: Callable[[int], None] = lambda _: None
-) -> "pd.Series[float]":
-    rng = np.random.default_rng([seed, n])  # so a row does not depend on the other sizes
-    batches = []
-    # On products this small, threads gain little, and triple the time on a busy computer.
-    with threadpool_limits(1):
+def _curve(
+    trials: Trials, sizes: list[int], studies: int, seed: int, count: Callable[[int], None]
+) -> pd.DataFrame:
+    """By n, the means of the verdicts. Two sizes are simulated at a time, the largest first."""
+    ended = Event()
+
+    def simulate(n: int) -> "pd.Series[float]":
+        rng = np.random.default_rng([seed, n])  # so a row does not depend on the other sizes
+        batches = []
         for batch in trials.verdicts(n, studies, rng):
             batches.append(batch)
             count(n * len(batch))
-    return pd.concat(batches).mean()
+            if ended.is_set():
+                break
+        return pd.concat(batches).mean()
+
+    # On products this small, BLAS's threads gain little, and triple the time on a busy computer.
+    with threadpool_limits(1), ThreadPoolExecutor(2) as threads:
+        try:
+            rows = list(threads.map(simulate, sizes[::-1]))
+        finally:
+            ended.set()  # or Ctrl-C would wait for the sizes in hand
+    return pd.DataFrame(rows[::-1], sizes)
 
 
 def _check(trials: Trials, sizes: list[int], studies: int, excluded: float) -> None:

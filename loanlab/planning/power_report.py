@@ -1,28 +1,38 @@
 """Write the tables, figures and report of `loanlab power`."""
 
+from itertools import cycle
+from math import ceil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
 from loanlab.core.money import to_cents
 from loanlab.core.study import Ending
-from loanlab.planning import figures
 from loanlab.planning.hypothesis_trials import LARGEST_SAMPLE
 from loanlab.planning.paper_trials import PaperTrials
 from loanlab.planning.power import EXCLUSION_RATE, Budget, Power, mc_error
 from loanlab.recruiting.terms import FEE_NOTES
 from loanlab.reporting import (
+    MUTED,
+    PALETTE,
     Block,
     Bullets,
     Chart,
     Section,
     Table,
+    legend_above,
+    new_figure,
     save_figure,
+    styled,
     write_csv,
     write_report,
 )
 
 STAMP = "Synthetic data"
+LEGEND_COLUMNS = 4
 _HEADINGS = {"aim": "Aim", "power": "Power", "n": "Analyzed", "recruit": "Recruit"}
 
 
@@ -32,7 +42,7 @@ def write_power(result: Power, source: str, out: Path) -> list[Block]:
     write_csv(result.curve.round(4), out / "power.csv")
     write_csv(needed, out / "sample_needed.csv")
     chart = Chart(
-        save_figure(figures.draw_power(result), out / "power", STAMP),
+        save_figure(_draw_power(result), out / "power", STAMP),
         "Points are simulated, with 95% Monte Carlo intervals. Lines are the normal approximation.",
         "Power rises with the number of participants. The next table gives the values.",
     )
@@ -68,6 +78,30 @@ def _advice(result: Power, needed: pd.DataFrame) -> str:
         f"To have 80% power {goal}, recruit {most['recruit']:,} people, so that {most['n']:,} are "
         f"left to analyze. That costs about {cost}."
     )
+
+
+@styled
+def _draw_power(result: Power) -> Figure:
+    """Simulated power with its 95% Monte Carlo interval, over the normal approximation."""
+    trials, shares = result.trials, result.shares
+    legend_rows = ceil(len(trials.aims) / LEGEND_COLUMNS)
+    top = 0.25 + 0.2 * legend_rows
+    figure, (axes,) = new_figure(height=3.15 + top, top=top, right=0.25)
+    sizes = np.linspace(trials.fewest, 1.08 * shares.index.max(), 200)
+    axes.axhline(0.8, color=MUTED, linewidth=0.8, linestyle="--")
+    for (aim, label), marker, color in zip(trials.aims.items(), cycle("os^Dv"), cycle(PALETTE)):
+        approximate = [trials.approximate(aim, n) for n in sizes]
+        axes.plot(sizes, approximate, color=color, linewidth=1, alpha=0.6, clip_on=False)
+        axes.errorbar(
+            shares.index, shares[aim], 1.96 * mc_error(shares[aim], result.studies),
+            fmt=marker, color=color, fillstyle="none", elinewidth=1, label=label, clip_on=False,
+        )  # fmt: skip
+    axes.set(
+        xlabel="Participants after exclusions", ylabel="Power", xlim=(0, sizes[-1]), ylim=(0, 1)
+    )
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    legend_above(figure, min(len(trials.aims), LEGEND_COLUMNS))
+    return figure
 
 
 def _curve_table(result: Power) -> Table:

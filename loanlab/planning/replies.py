@@ -31,7 +31,7 @@ class Replies:
 
     @classmethod
     def best(cls, game: Game) -> Self:
-        return cls(float(game.appeals.expected_gain(game.rules) > 0), optimism=0, belief_noise=0)
+        return cls(float(game.appeal_pays), optimism=0, belief_noise=0)
 
     def add_to(
         self, rounds: Rounds, game: Game, switches: Switches, rng: np.random.Generator

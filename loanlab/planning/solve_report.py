@@ -1,23 +1,27 @@
 """Write the findings, tables, figures and report of `loanlab solve`."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from loanlab.analysis.loan.figures import STANDINGS
+from loanlab.core.config import Config
 from loanlab.loan.game import Game
+from loanlab.loan.lenders import Lender
+from loanlab.loan.mechanics.beliefs import Beliefs
 from loanlab.loan.rules import Action, Standing
-from loanlab.planning import figures
-from loanlab.planning.optimal import expectations, names_of, policies
+from loanlab.planning import solve_figures as figures
+from loanlab.planning.optimal import cell_configs, expectations, names_of, own_games, policies
 from loanlab.reporting import (
     Block,
     Bullets,
     Chart,
     Section,
     Table,
+    number,
     save_figure,
     write_csv,
     write_report,
@@ -32,44 +36,29 @@ _DOES = {Action.IMPROVE: "improve", Action.APPLY: "just apply", Action.STOP: "st
 
 
 def write_solution(
-    games: Sequence[Game], own: Collection[Game], discount: float | None, source: str, out: Path
+    games: Sequence[Game], config: Config, discount: float | None, source: str, out: Path
 ) -> list[Block]:
-    """Solve the games into `out`, and return the findings. `own` are those that the study plays."""
+    """Solve the games into `out`, and return the findings. Those of `config` are marked."""
     expected, best = expectations(games, discount), policies(games, discount)
     write_csv(expected.round(6), out / "expectations.csv")
     write_csv(best, out / "policy.csv")
-    names = names_of(games)
-    rules = [key for key in names[0] if key not in ("improvement", "standing")]
-
-    def by_variant(table: pd.DataFrame, stem: str) -> dict[Path, pd.DataFrame]:
-        files = {}
-        for levels, rows in table.groupby(rules):
-            variant = _variant(dict(zip(rules, levels, strict=True)))
-            files[out / f"{stem}_{variant.replace(',', '').replace(' ', '_')}.pdf"] = rows
-        return files
-
-    figures.save_expectations(by_variant(expected, "expectations"))
-    figures.save_policies(by_variant(best, "policy"))
-
-    labels = [
+    names, own = names_of(games), own_games(config)
+    labels = pd.DataFrame(
         name | {"variant": _variant(name), "own": game in own}
         for game, name in zip(games, names, strict=True)
+    )
+    expected, best = expected.merge(labels), best.merge(labels)
+    choices = best[best["round"] == 2].merge(expected.rename(columns={"start_level": "level"}))
+    found: list[Block] = [
+        "The best choice in round 2, by start level, for someone who knows the chances:",
+        Bullets(_findings(choices) + _on_appeals(own)),
     ]
-    starts = expected.rename(columns={"start_level": "level"})
-    choices = best[best["round"] == 2].merge(starts).merge(pd.DataFrame(labels))
-    found = _findings(choices)
-    opening: list[Block] = [
-        "The best choice in round 2, for someone who knows the chances:",
-        Bullets(found),
-    ]
-    if len(choices):
-        opening.append(
-            Chart(
-                save_figure(figures.draw_first_choices(choices), out / "first_choices"),
-                "The best choice in round 2, by start level. An arrow marks this study's rules.",
-                "A grid of rules by start levels, coloured by the best action. See policy.csv.",
-            )
-        )
+    with ProcessPoolExecutor(1) as beside:  # drawing takes most of the time
+        drawn = beside.submit(figures.save_policies, _by_variant(best, out / "policy"))
+        figures.save_expectations(_by_variant(expected, out / "expectations"))
+        chart = [_first_choices(choices, out)] if len(choices) else []
+        drawn.result()
+
     details = (
         "Beside this report, expectations_cost_….pdf shows these totals by start level, and "
         "policy_cost_….pdf shows the best action in every round. The CSV files hold their numbers."
@@ -79,12 +68,64 @@ def write_solution(
         if discount is None
         else f"Value iteration with a discount of {discount:g}; coins are shown undiscounted."
     )
+    solved = Bullets([method, *_rules_solved(config, own)])
     sections = [
-        Section("Who improves and who stops", opening),
+        Section("Who improves and who stops", [*found, *chart]),
+        Section("Which rules were solved", [solved]),
         Section("What optimal play yields", [_averages(expected, list(names[0])), details]),
     ]
-    write_report(out / "report.html", "Optimal play", sections, subtitle=f"{source} {method}")
-    return [f"{source} The best choice in round 2, by start level:", Bullets(found)]
+    write_report(out / "report.html", "Optimal play", sections, subtitle=source)
+    return [source, solved, *found]
+
+
+def _by_variant(table: pd.DataFrame, stem: Path) -> dict[Path, pd.DataFrame]:
+    return {
+        stem.with_name(f"{stem.name}_{str(variant).replace(',', '').replace(' ', '_')}.pdf"): rows
+        for variant, rows in table.groupby("variant")
+    }
+
+
+def _first_choices(choices: pd.DataFrame, out: Path) -> Chart:
+    return Chart(
+        save_figure(figures.draw_first_choices(choices), out / "first_choices"),
+        "The best choice in round 2, by start level. An arrow marks this study's rules.",
+        "A grid of rules by start levels, coloured by the best action. See policy.csv.",
+    )
+
+
+def _rules_solved(config: Config, own: Sequence[Game]) -> list[str]:
+    def levels(key: str, spec: str = ",") -> str:
+        return " or ".join(dict.fromkeys(format(getattr(g.rules, key), spec) for g in own))
+
+    stated = [
+        f"Rounds: up to {levels('max_rounds')}. Applying costs {levels('application_cost')} coins, "
+        f"and an approval gives {levels('approval_reward')}. The balance is ignored.",
+        f"The fair chance is {levels('approval_base', 'g')} at level 0, and each level adds "
+        f"{levels('approval_step', 'g')}. The unfair AI adds or takes away "
+        f"{levels('approval_bias', 'g')}.",
+    ]
+    cells = cell_configs(config)
+    if any(Lender.from_config(cell).learns for cell in cells):
+        stated.append(
+            "The learning bank is solved as it starts, before its first loan. Each person keeps "
+            "the shift that they met, so to solve a bank that has partly healed, set approval_bias "
+            "to what is left of its shift."
+        )
+    if any(Beliefs.from_config(cell).is_paid for cell in cells):
+        stated.append("The prize for a belief is left out.")
+    return stated
+
+
+def _on_appeals(own: Sequence[Game]) -> list[str]:
+    found = (
+        f"An appeal that costs {game.appeals.appeal_cost:,} and wins "
+        f"{game.rules.approval_reward:,} with a chance of {game.appeals.appeal_chance:g} is worth "
+        f"{number(game.appeals.expected_gain(game.rules), '+g')} coins, so it is best to appeal "
+        f"{'every' if game.appeal_pays else 'no'} denial."
+        for game in own
+        if game.appeals.appeals
+    )
+    return list(dict.fromkeys(found))
 
 
 def _variant(names: Mapping[str, Any]) -> str:
@@ -132,12 +173,15 @@ def _spans(levels: Sequence[int]) -> str:
 def _averages(expected: pd.DataFrame, keys: Iterable[str]) -> Table:
     headings = {key: key.replace("_", " ").capitalize() for key in keys}
     headings |= {"improvement_cost": "Cost", "improvement": "Scheme"}
-    means = expected.groupby(list(headings), sort=False)[list(figures.TOTALS)].mean().reset_index()
+    totals = figures.TOTALS | (
+        {"appeals_made": "Appeals made"} if "appeals_made" in expected else {}
+    )
+    means = expected.groupby(list(headings), sort=False)[list(totals)].mean().reset_index()
     shown = means.assign(
         improvement=means["improvement"].map(figures.SCHEMES),
-        standing=means["standing"].map(STANDINGS),
+        standing=means["standing"].map(figures.STANDINGS),
     )
     return Table(
-        shown.rename(columns=headings | figures.TOTALS),
+        shown.rename(columns=headings | totals),
         "Optimal play over the optional rounds, averaged over the start levels.",
     )

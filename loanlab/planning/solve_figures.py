@@ -1,8 +1,7 @@
-"""The figures of `loanlab solve` and `loanlab power`."""
+"""The figures of `loanlab solve`."""
 
 from collections.abc import Mapping
-from itertools import cycle, product
-from math import ceil
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
-from loanlab.analysis.loan.figures import STANDINGS
 from loanlab.loan.rules import LEVELS, Action
-from loanlab.planning.power import Power, mc_error
-from loanlab.reporting import ACCENT, MUTED, PALETTE, RULE, legend_above, new_figure, styled
+from loanlab.reporting import ACCENT, PALETTE, RULE, legend_above, new_figure, styled
 
+STANDINGS = {"fair": "Fair AI", "advantaged": "Advantaged", "disadvantaged": "Disadvantaged"}
 SCHEMES = {
     "constant": "Constant",
     "easy_to_hard": "Easy to hard",
@@ -32,7 +30,6 @@ SCHEME_LINES = [
     {"color": PALETTE[6], "marker": "x", "markersize": 3.5, "linewidth": 0.7},
     {"color": PALETTE[1], "marker": "+", "markersize": 3.5, "linewidth": 0.7},
 ]
-LEGEND_COLUMNS = 4
 ACTION_CELLS = {
     Action.STOP: ("Stop", RULE),
     Action.APPLY: ("Apply", PALETTE[4]),
@@ -142,27 +139,3 @@ def _draw_actions(axes: Axes, actions: pd.DataFrame) -> None:
 def _action_legend(figure: Figure) -> None:
     keys = [Patch(color=color, label=name) for name, color in ACTION_CELLS.values()]
     figure.legend(handles=keys, loc="upper center", ncols=len(keys))
-
-
-@styled
-def draw_power(result: Power) -> Figure:
-    """Simulated power with its 95% Monte Carlo interval, over the normal approximation."""
-    trials, shares = result.trials, result.shares
-    legend_rows = ceil(len(trials.aims) / LEGEND_COLUMNS)
-    top = 0.25 + 0.2 * legend_rows
-    figure, (axes,) = new_figure(height=3.15 + top, top=top, right=0.25)
-    sizes = np.linspace(trials.fewest, 1.08 * shares.index.max(), 200)
-    axes.axhline(0.8, color=MUTED, linewidth=0.8, linestyle="--")
-    for (aim, label), marker, color in zip(trials.aims.items(), cycle("os^Dv"), cycle(PALETTE)):
-        approximate = [trials.approximate(aim, n) for n in sizes]
-        axes.plot(sizes, approximate, color=color, linewidth=1, alpha=0.6, clip_on=False)
-        axes.errorbar(
-            shares.index, shares[aim], 1.96 * mc_error(shares[aim], result.studies),
-            fmt=marker, color=color, fillstyle="none", elinewidth=1, label=label, clip_on=False,
-        )  # fmt: skip
-    axes.set(
-        xlabel="Participants after exclusions", ylabel="Power", xlim=(0, sizes[-1]), ylim=(0, 1)
-    )
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    legend_above(figure, min(len(trials.aims), LEGEND_COLUMNS))
-    return figure
