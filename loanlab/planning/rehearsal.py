@@ -5,7 +5,8 @@ import shutil
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -36,15 +37,31 @@ def rehearse(
     check_config(config)
     if not 1 <= participants <= MOST_BOTS:
         raise LoanlabError(f"a rehearsal takes 1 to {MOST_BOTS:,} bots, not {participants:,}")
-    with TemporaryDirectory() as folder, output_folder(out, "rehearse") as draft:
-        project = Path(folder)
-        copy_project(project)
-        with (project / "settings.py").open("a", encoding="utf-8") as settings:
-            settings.write(f"\nSESSION_CONFIGS = {_with_its_kin(config)!r}\n")
-            settings.write(f"BOT_CASES = [{case!r}]\n")
-        _run_bots(project, [config["name"], str(participants), "--export", "export"], on_page)
+    arguments = [str(participants), "--export", "export"]
+    with (
+        output_folder(out, "rehearse") as draft,
+        after_bots(config, arguments, on_page, BOT_CASES=[case]) as project,
+    ):
         shutil.move(project / "export" / EXPORT, draft)
     return out / EXPORT
+
+
+@contextmanager
+def after_bots(
+    config: Config,
+    arguments: Sequence[str] = (),
+    on_page: Callable[[], None] = lambda: None,
+    **settings: Any,
+) -> Iterator[Path]:
+    """A copy of the project, with further `settings`, in which `otree test` has run."""
+    with TemporaryDirectory() as folder:
+        project = Path(folder)
+        copy_project(project)
+        added = settings | {"SESSION_CONFIGS": _with_its_kin(config)}
+        with (project / "settings.py").open("a", encoding="utf-8") as file:
+            file.writelines(f"\n{name} = {value!r}\n" for name, value in added.items())
+        _run_bots(project, [config["name"], *arguments], on_page)
+        yield project
 
 
 def analyze_rehearsal(config: Config, export: Path, out: Path) -> list[str] | None:

@@ -1,6 +1,7 @@
 """What the apps' bots share. `otree test` plays every case; `loanlab rehearse` only the first."""
 
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,8 @@ def _check_html_once(bot: Any, submission: Submission) -> None:
 replace(ParticipantBot, "assert_html_ok", _check_html_once)
 replace(ParticipantBot, "load_client", lambda bot: setattr(bot, "_client", BotClient()))
 replace(otree.bots.bot, "normalize_html_whitespace", lambda html: " ".join(html.split()))
+if hasattr(settings, "RECORDING"):  # in the copy that `loanlab packet` makes
+    import_module("loanlab.web.recording").install()
 
 
 class StudyBot(PlayerBot):
