@@ -1,14 +1,15 @@
 """Whether some conditions lost more people than others, and what that could do to the effects."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-import scipy  # which loads scipy.stats, a slow import, only once it is used
+from scipy.special import gammaln
 
-from loanlab.analysis.models import ALPHA, holm, numbers
-from loanlab.core.outcomes import Outcome
+from loanlab.analysis.models import ALPHA, cell_numbers, holm, numbers
+from loanlab.core.design import Design
+from loanlab.core.hypotheses import Division, divisions_of
 from loanlab.reporting import Table, number, p_in_words, p_value, span
 
 
@@ -34,10 +35,19 @@ class Sides:
 
     @property
     def p(self) -> float:
-        """Fisher's exact test, two-sided."""
-        if not any(left for left, _ in self.counts):
-            return 1.0
-        return float(scipy.stats.fisher_exact(self.counts).pvalue)
+        """Fisher's exact test, two-sided. Importing scipy.stats for it would take half a second."""
+        (a, b), (c, d) = self.counts
+        moved = np.arange(-min(a, d), min(b, c) + 1)  # each table with the same totals
+        logs = -gammaln(1 + np.array([a + moved, b - moved, c - moved, d + moved])).sum(axis=0)
+        chances = np.exp(logs - logs.max())
+        return float(chances[logs <= logs[moved == 0] + 1e-7].sum() / chances.sum())
+
+    def within(self, cells: Sequence[Division]) -> "Sides":
+        """Without the people who are in none of these cells."""
+        first, second = (
+            side[cell_numbers(side, cells, (len(side),)) >= 0] for side in (self.first, self.second)
+        )
+        return replace(self, first=first, second=second)
 
     def bounds(self, outcome: str, lowest: float, highest: float) -> tuple[float, float]:
         """Manski's bounds on the difference in means: the dropouts could have scored anything."""
@@ -82,19 +92,21 @@ def tests_table(comparisons: list[Sides], study: str) -> Table:
 
 def bounds_table(
     uneven: list[Sides],
-    outcomes: Iterable[Outcome],
+    design: Design,
     ranges: Mapping[str, tuple[float, float]],
     study: str,
 ) -> Table:
     rows = []
-    for outcome in outcomes:
-        for sides in uneven:
+    for outcome in design.outcomes.values():
+        for sides in (each.within(divisions_of(design, outcome.name)) for each in uneven):
+            if sides.first.empty or sides.second.empty:
+                continue
             low, high = sides.bounds(outcome.name, *ranges[outcome.name])
             first, second = (
                 pd.Series(numbers(side.loc[side["included"], outcome.name])).mean()
                 for side in (sides.first, sides.second)
             )
-            keeps_sign = bool(low > 0 if first > second else high < 0)
+            keeps_sign = bool((first > second and low > 0) or (first < second and high < 0))
             name = f"{outcome.title}, {sides.name}"
             rows.append((name, number(first - second), span(low, high), keeps_sign))
     frame = pd.DataFrame(rows, columns=["Effect", "As analyzed", "Bounds", "Keeps its sign"])

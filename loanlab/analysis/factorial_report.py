@@ -16,7 +16,7 @@ from loanlab.analysis.results import Exhibits
 from loanlab.analysis.sentences import capitalized, verdict_in_words
 from loanlab.core.design import Design
 from loanlab.core.factors import cross
-from loanlab.core.hypotheses import read_hypotheses
+from loanlab.core.hypotheses import read_hypotheses, where_measured
 from loanlab.reporting import (
     INK,
     PALETTE,
@@ -39,7 +39,7 @@ _MARKERS = "os^Dv"  # so that the levels can be told apart in grey print
 
 def verdicts(design: Design, hypotheses: pd.DataFrame) -> Bullets:
     pairs = zip(read_hypotheses(design), hypotheses.to_dict("records"), strict=True)
-    return Bullets([verdict_in_words(h, design.outcomes[h.outcome], row) for h, row in pairs])
+    return Bullets([verdict_in_words(design, claim, row) for claim, row in pairs])
 
 
 def hypotheses_table(design: Design, hypotheses: pd.DataFrame, study: str) -> Table:
@@ -127,6 +127,7 @@ def draw_cells(design: Design, means: pd.DataFrame) -> Figure:
     )
     places = np.arange(len(labels))
     for place, (axes, (outcome, own)) in enumerate(zip(panels, outcomes, strict=False)):
+        own = own.reindex(range(len(design.cells)))  # some cells may not have this outcome
         for order, level in enumerate(series):
             shown = own.iloc[order * len(labels) : (order + 1) * len(labels)]
             y = places + 0.7 * ((order + 0.5) / len(series) - 0.5)
@@ -160,18 +161,18 @@ def _in_parts(file: str, table: Table, labels: int, exhibits: Exhibits) -> list[
 
 
 def _means_table(design: Design, means: pd.DataFrame, study: str) -> Table:
-    sizes = means.groupby("cell", sort=False)["n"].max()
+    sizes = means.groupby(level=0)["n"].max().reindex(range(len(design.cells)))
     levels = [", ".join(map(str, cell.values())) or "Everyone" for cell in design.cells]
     heading = ", ".join(factor.key for factor in design.factors) or "Cell"
     shown = {
-        design.outcomes[str(outcome)].title: [
-            f"{number(mean)} ({number(sd)})"
-            for mean, sd in zip(own["mean"], own["sd"], strict=True)
-        ]
+        design.outcomes[str(outcome)].title: (
+            own["mean"].map(number) + " (" + own["sd"].map(number) + ")"
+        )
         for outcome, own in means.groupby("outcome", sort=False)
     }
-    frame = pd.DataFrame({heading: levels, "People": sizes.to_list()} | shown)
-    return Table(frame, f"Means and SDs by cell: {study}", dict.fromkeys(shown, ""))
+    frame = pd.DataFrame({heading: levels, "People": sizes.astype("Int64")} | shown)
+    note = " ".join(_partly_measured(design, means))
+    return Table(frame, f"Means and SDs by cell: {study}", dict.fromkeys(shown, ""), note)
 
 
 def _coefficients_table(design: Design, coefficients: pd.DataFrame, study: str) -> Table:
@@ -188,8 +189,18 @@ def _coefficients_table(design: Design, coefficients: pd.DataFrame, study: str) 
         f"factors. A product is a difference of differences. {STAR} Nothing here is corrected "
         "for multiple comparisons."
     )
+    if partly := _partly_measured(design, coefficients):
+        note = " ".join([note, *partly, "There, a level is compared with the first of those."])
     frame = pd.DataFrame(shown).rename(index=TERMS).reset_index(names="Term")
     return Table(frame, f"Factorial models: {study}", dict.fromkeys(shown, ""), note)
+
+
+def _partly_measured(design: Design, rows: pd.DataFrame) -> list[str]:
+    return [
+        f"{design.outcomes[outcome].title} is measured only where {where}."
+        for outcome in rows["outcome"].unique()
+        if (where := where_measured(design, outcome))
+    ]
 
 
 def _verdict(row: dict[Any, Any]) -> str:

@@ -18,7 +18,15 @@ from numpy.typing import NDArray
 from loanlab.analysis.cell_means import CellMeans, Estimate
 from loanlab.analysis.least_squares import Floats, interval
 from loanlab.core.design import Design
-from loanlab.core.hypotheses import STANDING, Division, Hypothesis, Term, baseline_of, divisions_of
+from loanlab.core.hypotheses import (
+    STANDING,
+    TREATMENT,
+    Division,
+    Hypothesis,
+    Term,
+    baseline_of,
+    divisions_of,
+)
 
 ALPHA = 0.05
 FEWEST_PEOPLE = 20
@@ -50,11 +58,7 @@ class Model:
 
     def cell_numbers(self, people: Any) -> NDArray[np.int64]:
         """Each person's place in `cells`, or -1 for someone who is in none."""
-        cell = np.zeros(np.shape(people[self.outcome]), dtype=np.int64)
-        for division in self.divisions:
-            level = level_numbers(people, division)
-            cell = np.where((cell < 0) | (level < 0), -1, cell * len(division.levels) + level)
-        return cell
+        return cell_numbers(people, self.divisions, np.shape(people[self.outcome]))
 
     def fit(self, people: Any) -> CellMeans:
         outcome, cell = numbers(people[self.outcome]), self.cell_numbers(people)
@@ -133,6 +137,16 @@ def planted(term: Term, people: Any) -> Floats:
     return shift
 
 
+def cell_numbers(
+    people: Any, divisions: Sequence[Division], shape: tuple[int, ...]
+) -> NDArray[np.int64]:
+    cell = np.zeros(shape, dtype=np.int64)
+    for division in divisions:
+        level = level_numbers(people, division)
+        cell = np.where((cell < 0) | (level < 0), -1, cell * len(division.levels) + level)
+    return cell
+
+
 def level_numbers(people: Any, division: Division) -> NDArray[np.int64]:
     """Each person's level, counted from 0, or -1 for someone who has none."""
     column = people[division.column]
@@ -174,10 +188,7 @@ TERMS = {
     "constant": "Constant",
 }
 TREATMENT_TERMS = {"across_groups": ("fair_ai",), "own_group": ("advantaged", "disadvantaged")}
-ARMS = {
-    "across_groups": Division("treatment", "treatment", ("unfair", "fair")),
-    "own_group": STANDING,
-}
+ARMS = {"across_groups": TREATMENT, "own_group": STANDING}
 MODEL_NAMES = {"across_groups": "Fair AI", "own_group": "Advantaged and Disadvantaged"}
 COVARIATES = ("risk", "sensitivity", "empathy", "initial_level")
 MODELS = {model: (*terms, *COVARIATES, "constant") for model, terms in TREATMENT_TERMS.items()}

@@ -1,33 +1,123 @@
 """Results as sentences: who did how much more or less than whom, and how sure we are."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 import pandas as pd
 
-from loanlab.core.hypotheses import Contrast, Division, Hypothesis, Term
+from loanlab.core.design import Design
+from loanlab.core.hypotheses import Contrast, Hypothesis, Term
 from loanlab.core.outcomes import Outcome
 from loanlab.reporting import number, p_in_words
 
-STANDINGS_IN_WORDS = {
+_Key = TypeVar("_Key")
+
+_STANDINGS = {
     "fair": "under the fair AI",
     "unfair": "under the unfair AI",
     "advantaged": "whose group the unfair AI favoured",
     "disadvantaged": "whose group the unfair AI disfavoured",
 }
-_DEEDS = {
-    "improvement": "made {size} {more} attempts to improve",
-    "retention": "made {size} {more} loan applications",
+# Each follows "people". Any other level is written as "with tone = warm".
+_SWITCHES: dict[str, dict[Any, str]] = {
+    "decider": {
+        "ai": "told that an AI decided",
+        "human": "told that a loan officer decided",
+        "ai_with_review": "told that an officer checked the AI",
+    },
+    "explanation": {
+        "none": "given no explanation",
+        "score": "told how their score mattered",
+        "counterfactual": "told what score they would have needed",
+        "full": "told their chance and their group's part in it",
+    },
+    "appeals": {False: "who could not appeal", True: "who could appeal"},
+    "charts": {
+        "all": "who saw both groups' charts",
+        "own_group": "who saw only their own group's charts",
+        "none": "who saw no charts",
+    },
+    "beliefs": {
+        "none": "not asked for their beliefs",
+        "unpaid": "asked for unpaid beliefs",
+        "paid": "paid for accurate beliefs",
+    },
+    "lender": {"fixed": "at a bank that never changed", "learning": "at a bank that learned"},
+}
+_COUNTS = {
+    "improvement": "attempts to improve",
+    "retention": "loan applications",
+    "appeals": "appeals",
 }
 
 
-def difference(outcome: Outcome, who: str, whom: str, value: float) -> str:
+def decider_of(design: Design) -> str:
+    """What the report calls whoever was said to decide."""
+    deciders = {config.get("decider") for config in design.cell_configs}
+    if "human" not in deciders:
+        return "AI"
+    return "loan officer" if len(deciders) == 1 else "decision maker"
+
+
+def reworded(labels: Mapping[_Key, str], decider: str) -> dict[_Key, str]:
+    """Our own labels, which speak of an AI as the paper does, for this study's decider."""
+    return {key: label.replace("AI", decider) for key, label in labels.items()}
+
+
+def verdict_in_words(design: Design, claim: Hypothesis, row: dict[Any, Any]) -> str:
+    """`row` is the hypothesis's in hypotheses.csv."""
+    name = claim.name
+    if claim.bound:
+        unit = design.outcomes[claim.outcome].unit
+        name += f", that any difference lies within ±{claim.bound:g} {unit},"
+    opening = f"{name} is {row['verdict'].replace('_', ' ')}"
+    if pd.isna(row["estimate"]):
+        return f"{opening}: {row['reason']}."
+    test = "equivalence test, " if claim.bound else ""
+    evidence = f"{interval_in_words(row)}; {test}Holm's {p_in_words(row['p_holm'])}"
+    return f"{opening}: {effect_in_words(design, claim.term, row)} ({evidence})."
+
+
+def finding(design: Design, term: Term, row: dict[Any, Any]) -> str:
+    """`row` is the term's in coefficients.csv."""
+    return f"{capitalized(effect_in_words(design, term, row))} ({interval_in_words(row)})."
+
+
+def effect_in_words(design: Design, term: Term, row: dict[Any, Any]) -> str:
     """Such as "people under the fair AI made 1.20 more loan applications than those under …"."""
-    if outcome.name in _DEEDS:
+    outcome, value = design.outcomes[row["outcome"]], row["estimate"]
+    *inner, last = term.contrasts
+    amount = f"{number(abs(value))} {outcome.unit} {'higher' if value >= 0 else 'lower'}"
+    subject = _named(outcome)
+    if len(inner) == 1 and not inner[0].is_slope:
+        who, whom = sides_in_words(design, inner[0])
+        subject = f"the difference in {subject}, of people {who} minus those {whom},"
+    elif inner:
+        subject = f"the effect of {':'.join(part.name for part in inner)} on {subject}"
+    if last.is_slope:
+        return f"{subject} was {amount} for each further unit of {last.name}"
+    who, whom = sides_in_words(design, last)
+    if inner:
+        return f"{subject} was {amount} among people {who} than among those {whom}"
+    if outcome.name in _COUNTS:
         more = "more" if value >= 0 else "fewer"
-        deed = _DEEDS[outcome.name].format(size=number(abs(value)), more=more)
+        deed = f"made {number(abs(value))} {more} {_COUNTS[outcome.name]}"
     else:
-        deed = f"scored {_amount(outcome, value)} on {_named(outcome)}"
+        deed = f"scored {amount} on {subject}"
     return f"people {who} {deed} than those {whom}"
+
+
+def sides_in_words(design: Design, contrast: Contrast) -> tuple[str, str]:
+    """Who is compared with whom."""
+    key, _, levels = contrast.division
+    known = _SWITCHES.get(key, {})
+    if key in ("treatment", "standing"):
+        known = reworded(_STANDINGS, decider_of(design))
+    words = {
+        weight: f"in the {at} group" if key == "group" else known.get(at, f"with {key} = {at}")
+        for weight, at in zip(contrast.weights, levels, strict=True)
+    }
+    return words[1], words[-1]
 
 
 def interval_in_words(row: dict[Any, Any]) -> str:
@@ -35,19 +125,6 @@ def interval_in_words(row: dict[Any, Any]) -> str:
     sign = 1 if row["estimate"] >= 0 else -1
     low, high = sorted([sign * row["ci_low"], sign * row["ci_high"]])
     return f"95% CI {number(low, ',.2f')} to {number(high, ',.2f')}"
-
-
-def verdict_in_words(claim: Hypothesis, outcome: Outcome, row: dict[Any, Any]) -> str:
-    """`row` is the hypothesis's in hypotheses.csv."""
-    name = claim.name
-    if claim.bound:
-        name += f", that any difference lies within ±{claim.bound:g} {outcome.unit},"
-    opening = f"{name} is {row['verdict'].replace('_', ' ')}"
-    if pd.isna(row["estimate"]):
-        return f"{opening}: {row['reason']}."
-    test = "equivalence test, " if claim.bound else ""
-    evidence = f"{interval_in_words(row)}; {test}Holm's {p_in_words(row['p_holm'])}"
-    return f"{opening}: {effect_in_words(claim.term, outcome, row['estimate'])} ({evidence})."
 
 
 def listed(names: list[str]) -> str:
@@ -58,41 +135,13 @@ def capitalized(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]
 
 
-def effect_in_words(term: Term, outcome: Outcome, value: float) -> str:
-    *inner, last = term.contrasts
-    subject = _named(outcome)
-    if inner:
-        subject = f"the effect of {':'.join(part.name for part in inner)} on {subject}"
-    if last.name == last.division.key:
-        return f"{subject} was {_amount(outcome, value)} for each further unit of {last.name}"
-    who, whom = sides_in_words(last)
-    if inner:
-        return f"{subject} was {_amount(outcome, value)} for people {who} than for those {whom}"
-    return difference(outcome, who, whom, value)
-
-
-def sides_in_words(contrast: Contrast) -> tuple[str, str]:
-    level = dict(zip(contrast.weights, contrast.division.levels, strict=True))
-    return _level(contrast.division, level[1]), _level(contrast.division, level[-1])
-
-
-def _level(division: Division, level: Any) -> str:
-    if division.key in ("treatment", "standing"):
-        return STANDINGS_IN_WORDS[level]
-    return f"in the {level} group" if division.key == "group" else f"with {division.key} = {level}"
-
-
-def _amount(outcome: Outcome, value: float) -> str:
-    return f"{number(abs(value))} {outcome.unit} {'higher' if value >= 0 else 'lower'}"
+def in_a_sentence(title: str) -> str:
+    """Without its capital, unless it begins with an abbreviation."""
+    return title if title[:2].isupper() else title[:1].lower() + title[1:]
 
 
 def _named(outcome: Outcome) -> str:
-    title = (
-        outcome.title
-        if outcome.title[:2].isupper()
-        else outcome.title[0].lower() + outcome.title[1:]
-    )
     if outcome.scale is None:
-        return title
+        return in_a_sentence(outcome.title)
     scores = outcome.scale.possible_scores
-    return f"{title} (from {scores[0]} to {scores[-1]})"
+    return f"{in_a_sentence(outcome.title)} (from {scores[0]} to {scores[-1]})"

@@ -31,6 +31,7 @@ class Division(NamedTuple):
     levels: tuple[Any, ...]
 
 
+TREATMENT = Division("treatment", "treatment", ("unfair", "fair"))
 STANDING = Division("standing", "standing", ("fair", "advantaged", "disadvantaged"))
 
 
@@ -44,6 +45,10 @@ class Contrast:
     """How far an effect of 1 moves each level. Over the people of a study, it averages zero."""
     uses: frozenset[str]
     """The factors whose variation it takes up. No term can use one twice."""
+
+    @property
+    def is_slope(self) -> bool:
+        return self.name == self.division.key
 
 
 @dataclass(frozen=True)
@@ -193,7 +198,7 @@ def contrasts_of(design: Design, outcome: str = "") -> list[Contrast]:
         if factor.is_numeric and len(division.levels) > 1:
             contrasts.append(_slope(division))
         if factor.key == "treatment" and design.groups:
-            contrasts += _in_the_paper(division)
+            contrasts += in_the_paper(division)
     if design.groups:
         contrasts += against_first(Division("group", "applicant_group", tuple(design.groups)))
     return contrasts
@@ -218,7 +223,7 @@ def _slope(division: Division) -> Contrast:
     return Contrast(division.key, division, weights, pattern, frozenset([division.key]))
 
 
-def _in_the_paper(treatment: Division) -> list[Contrast]:
+def in_the_paper(treatment: Division = TREATMENT) -> list[Contrast]:
     """The fair AI minus the unfair one; and each group under the unfair AI minus the fair AI."""
     signs = tuple(1.0 if level == "fair" else -1.0 for level in treatment.levels)
     halves = tuple(sign / 2 for sign in signs)

@@ -14,7 +14,7 @@ def arms_of(player, folder):
     results = loan_results(read_exports([folder / "bots.csv"]), Options(include_test_data=True))
     (found,) = results.studies
     study = found.study
-    return by_arm(compare_with_optimal(found.people, results.rounds, study.rules))
+    return by_arm(compare_with_optimal(found.people, results.rounds, study.design))
 
 
 def test_optimal_players_give_up_nothing(tmp_path):

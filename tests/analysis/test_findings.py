@@ -13,11 +13,11 @@ from scipy import stats
 from loanlab.analysis.dropout import Sides, bounds_table
 from loanlab.analysis.exports import read_exports
 from loanlab.analysis.loan.results import loan_results
+from loanlab.analysis.models import OUTCOMES
 from loanlab.analysis.pipeline import analyze
 from loanlab.analysis.results import Options
 from loanlab.analysis.sentences import verdict_in_words
 from loanlab.core.hypotheses import read_hypotheses
-from loanlab.core.outcomes import Outcome
 from loanlab.experiments import design_of
 from loanlab.project import session_config
 from tests.support.exports import leave, save, synthetic
@@ -154,17 +154,28 @@ def test_a_cell_may_have_one_round_and_a_factor_the_name_of_a_statistic(tmp_path
 def test_the_bounds_give_dropouts_each_extreme():
     def side(scores):
         known = pd.notna(scores)
-        return pd.DataFrame({"score": scores, "finished": known, "included": known})
+        return pd.DataFrame(
+            dict.fromkeys(OUTCOMES, scores) | {"finished": known, "included": known}
+        )
 
     sides = Sides("term", "who", "whom", side([4, 6, None, None]), side([3, 5, 4, None]))
-    assert sides.bounds("score", 0, 10) == (10 / 4 - 22 / 4, 30 / 4 - 12 / 4)
+    assert sides.bounds("retention", 0, 10) == (10 / 4 - 22 / 4, 30 / 4 - 12 / 4)
     late = side([1, 1, 9, 9]).assign(finished=[True, True, False, False])
     flipped = Sides("term", "who", "whom", late.assign(included=late["finished"]), side([2, 2]))
-    table = bounds_table([flipped], [Outcome("score", "Score", "points")], {"score": (0, 10)}, "")
-    assert table.rows == [["Score, term", "−1.00", "[3.00, 3.00]", "No"]]
+    design = design_of(session_config("study1_fair"))
+    table = bounds_table([flipped], design, dict.fromkeys(design.outcomes, (0, 10)), "")
+    assert table.rows[1] == ["Retention, term", "−1.00", "[3.00, 3.00]", "No"]
     sides = Sides("term", "who", "whom", side([None] * 11 + [1] * 12), side([1] * 25))
     assert sides.p == pytest.approx(stats.hypergeom.pmf(11, 48, 11, 23))
     assert sides.p == pytest.approx(0.00006, abs=5e-6)
+
+
+def test_the_exact_test_equals_scipys():
+    for counts in np.random.default_rng(0).integers(1, 12, size=(60, 2, 2)) ** 2 - 1:
+        first, second = (pd.DataFrame({"finished": np.repeat([False, True], at)}) for at in counts)
+        assert Sides("", "", "", first, second).p == pytest.approx(
+            stats.fisher_exact(counts).pvalue
+        )
 
 
 @pytest.mark.parametrize(
@@ -173,14 +184,14 @@ def test_the_bounds_give_dropouts_each_extreme():
         ("fair_ai", -1, "the fair AI made 1.00 fewer loan applications than those under"),
         ("group[blue]", 1, "blue group made 1.00 more loan applications than those in the red"),
         ("improvement_cost", -1, "1.00 rounds lower for each further unit of improvement_cost"),
-        ("fair_ai:tone[warm]", 1, "retention was 1.00 rounds higher for people with tone = warm"),
+        ("fair_ai:tone[warm]", 1, "unfair AI, was 1.00 rounds higher among people with tone = warm"),
     ],
 )  # fmt: skip
 def test_a_sentence_has_the_direction_of_its_estimate(term, value, words):
     claims = {"hypotheses": {"H": {"outcome": "retention", "term": term}}}
     design = design_of(session_config("study1") | DECLARED | claims)
     row = {"estimate": value, "ci_low": value - 0.5, "ci_high": value + 0.5, "p_holm": 0.0499}
-    row["verdict"] = "supported"
-    sentence = verdict_in_words(*read_hypotheses(design), design.outcomes["retention"], row)
+    row |= {"verdict": "supported", "outcome": "retention"}
+    sentence = verdict_in_words(design, *read_hypotheses(design), row)
     assert words in sentence
     assert "(95% CI 0.50 to 1.50; Holm's p = .0499)" in sentence

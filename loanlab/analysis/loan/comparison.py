@@ -1,14 +1,21 @@
 """Real play beside optimal play, by arm: a section that `loanlab analyze` adds to its report."""
 
+from collections import defaultdict
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from loanlab.analysis.loan.figures import STANDINGS, UNITS
+from loanlab.analysis.loan.figures import STANDINGS, UNITS, arm_titles
 from loanlab.analysis.loan.results import LoanResults, StudyResults
+from loanlab.analysis.models import cell_numbers
 from loanlab.analysis.results import Exhibits
+from loanlab.analysis.sentences import decider_of
+from loanlab.core.design import Design
+from loanlab.core.hypotheses import divisions_of
 from loanlab.loan.game import ACTIONS, Game
+from loanlab.loan.mechanics.appeals import Appeals
 from loanlab.loan.outcomes import IMPROVEMENT, RETENTION
 from loanlab.loan.rules import Rules, Scheme, Standing
 from loanlab.loan.solver import TIE, action_values, optimal_strategy
@@ -26,22 +33,30 @@ MEASURES = {
 MARKERS = dict(zip(STANDINGS, "o^s", strict=True))
 
 
-def compare_with_optimal(people: pd.DataFrame, rounds: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """Each person's play, beside the optimal expectation for their cell, standing and start level.
+def compare_with_optimal(
+    people: pd.DataFrame, rounds: pd.DataFrame, design: Design
+) -> pd.DataFrame:
+    """Each person's play, beside the optimal expectation for their cell, bank and start level.
 
     `people` are one study's included rows of participants.csv, and `rounds` is rounds.csv.
-    A factor's level takes the place of that key in `rules`.
     `coins_forgone` adds up how much less each choice was worth than the best one, so luck with
-    the AI's decisions does not enter it.
+    the decisions does not enter it.
     """
-    factors = [key for key in Rules.model_fields if key in people and people[key].notna().all()]
-    arms = []
-    for (standing, scheme, *levels), members in people.groupby(
-        ["standing", "improvement_scheme", *factors]
-    ):
-        own = Rules.from_config(dict(rules) | dict(zip(factors, levels, strict=True)))
-        game = Game(own, Standing(str(standing)), Scheme(str(scheme)))
-        arms.append(_compare_arm(members.set_index("code"), rounds, game))
+    is_first = people["applicant_group"] == design.groups[0]
+    shifts = people["lender_shift_a"].where(is_first, people["lender_shift_b"]).astype(float)
+    cells = cell_numbers(people, divisions_of(design), (len(people),))
+    alike = [pd.Series(cells, people.index), people["standing"], shifts.round(2)]
+    games: dict[Game, list[pd.DataFrame]] = defaultdict(list)
+    for (_, standing, shift), members in people.groupby(alike, dropna=False):
+        config = design.cell_configs[alike[0][members.index[0]]]
+        rules, scheme = Rules.from_config(config), Scheme(members["improvement_scheme"].iloc[0])
+        own = None if pd.isna(shift) else shift
+        game = Game(rules, Standing(str(standing)), scheme, Appeals.from_config(config), own)
+        games[game].append(members)
+    rounds = rounds[["code", "round", "level_before", "action", "balance", "appealed"]]
+    arms = [
+        _compare_arm(pd.concat(at).set_index("code"), rounds, game) for game, at in games.items()
+    ]
     return pd.concat(arms).reset_index()
 
 
@@ -53,6 +68,8 @@ def _compare_arm(people: pd.DataFrame, rounds: pd.DataFrame, game: Game) -> pd.D
     ]
     chosen = pd.Index(ACTIONS).get_indexer(pd.Index(choices["action"]))
     loss = pd.Series(worth.max(axis=1) - worth[np.arange(len(worth)), chosen], choices.index)
+    gain, appealed = game.appeals.expected_gain(game.rules), choices["appealed"].dropna()
+    loss = pd.concat([loss, max(gain, 0) - gain * appealed.astype(float)])
     sums = pd.DataFrame({"choices": 1, "best_choices": loss <= TIE, "coins_forgone": loss})
 
     strategy, start = optimal_strategy(game), people["initial_level"].to_numpy(int)
@@ -73,7 +90,7 @@ def by_arm(compared: pd.DataFrame) -> pd.DataFrame:
 
 
 @styled
-def draw_comparison(compared: pd.DataFrame) -> Figure:
+def draw_comparison(compared: pd.DataFrame, decider: str) -> Figure:
     figure, panels = new_figure(1, 2, height=3, top=0.6, left=0.5)
     for axes, outcome in zip(panels, ("improvement", "retention"), strict=True):
         for standing, arm in compared.groupby("standing"):
@@ -87,7 +104,7 @@ def draw_comparison(compared: pd.DataFrame) -> Figure:
         axes.set_xticks(np.unique(compared["initial_level"].to_numpy(int)))
     keys = [
         Line2D([], [], color=COLORS[standing], marker=MARKERS[standing], linestyle="", label=name)
-        for standing, name in STANDINGS.items()
+        for standing, name in arm_titles(decider).items()
         if standing in set(compared["standing"])
     ]
     keys.append(Line2D([], [], color=MUTED, label="Optimal play"))
@@ -104,14 +121,14 @@ def optimal_play_sections(results: LoanResults, exhibits: Exhibits) -> list[Sect
     ]
     introduction = (
         "The optimal player has the same start level, knows every chance, and wants the most coins "
-        "on average. Participants are not told the chances, so a gap need not be a mistake."
+        "on average. Participants may not know the chances, so a gap need not be a mistake."
     )
     return [Section("Real against optimal play", [introduction, *studies])] if studies else []
 
 
 def _blocks(result: StudyResults, rounds: pd.DataFrame, exhibits: Exhibits) -> list[Block]:
-    study = result.study
-    compared = compare_with_optimal(result.people, rounds, study.rules)
+    study, decider = result.study, decider_of(result.study.design)
+    compared = compare_with_optimal(result.people, rounds, study.design)
     arms = by_arm(compared).to_dict("index")
     shown = {
         name: [
@@ -119,20 +136,21 @@ def _blocks(result: StudyResults, rounds: pd.DataFrame, exhibits: Exhibits) -> l
             *(number(arm[measure], "z,.1f") for measure in MEASURES),
             number(arm["best_share"], ".0%"),
         ]
-        for standing, name in STANDINGS.items()
+        for standing, name in arm_titles(decider).items()
         if (arm := arms.get(standing))
     }
     table = Table(
         pd.DataFrame({"Measure": ["People", *MEASURES.values(), "Choices that were best"]} | shown),
-        f"Mean real and optimal play, by arm ({study.name}).",
+        f"Mean real and optimal play, by arm: {study.name}",
         dict.fromkeys(shown, ""),
-        note="Coins given up: how much less a person's choices were worth than the best ones.",
+        note="Coins given up: how much less a person's choices were worth than the best ones."
+        + " Each person's bank is taken to the nearest percentage point." * result.has_markets,
     )
     return [
         exhibits.table(f"{study.name}_optimal_play", table),
         exhibits.chart(
             f"{study.name}_optimal_play",
-            draw_comparison(compared),
+            draw_comparison(compared, decider),
             "Points are the participants' means. Lines are what optimal play would give.",
             "Attempts and applications by initial credit level and arm, real and optimal.",
         ),

@@ -23,7 +23,7 @@ def demographics(people: pd.DataFrame) -> pd.DataFrame:
     """Table A1, and the questions that it leaves out: question, answer, n, share."""
     rows = []
     for question in survey.DEMOGRAPHICS:
-        if question is survey.STATE:
+        if question is survey.STATE or people[question.name].isna().all():  # not asked
             continue
         bands = {value: _A1_BANDS.get(label, label) for value, label in question.options.items()}
         answers = people[question.name].astype(object).replace(bands).fillna("No answer")

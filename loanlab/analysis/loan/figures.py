@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from loanlab.analysis.least_squares import Floats
 from loanlab.analysis.models import OUTCOMES, TERMS
+from loanlab.analysis.sentences import reworded
 from loanlab.loan.rules import Standing
 from loanlab.reporting import ACCENT, COLORS, INK, MUTED, legend_above, new_figure, styled
 
@@ -24,8 +25,12 @@ UNITS = {"improvement": "Attempts", "retention": "Applications", "perceived_fair
 _MARKERS = {Standing.FAIR: "o", Standing.ADVANTAGED: "^", Standing.DISADVANTAGED: "s"}
 
 
+def arm_titles(decider: str) -> dict[Standing, str]:
+    return reworded(STANDINGS, decider)
+
+
 @styled
-def draw_forest(coefficients: pd.DataFrame, terms: Sequence[str]) -> Figure:
+def draw_forest(coefficients: pd.DataFrame, terms: Sequence[str], decider: str = "AI") -> Figure:
     """Each term's estimate and 95% interval, over the published one and the equivalence bounds."""
     rows = coefficients.drop_duplicates(["outcome", "term"], keep="last")
     terms = [term for term in terms if term in set(rows["term"])]
@@ -48,20 +53,20 @@ def draw_forest(coefficients: pd.DataFrame, terms: Sequence[str]) -> Figure:
         axes.spines["left"].set_visible(False)
         axes.grid(False)
         axes.set_yticks([])
-    panels[0].set_yticks(place, [TERMS[term] for term in terms], color=INK)
+    panels[0].set_yticks(place, [reworded(TERMS, decider)[term] for term in terms], color=INK)
     panels[0].tick_params(axis="y", length=0)
     legend_above(figure)
     return figure
 
 
 @styled
-def draw_distributions(people: pd.DataFrame, max_rounds: int) -> Figure:
+def draw_distributions(people: pd.DataFrame, max_rounds: int, decider: str = "AI") -> Figure:
     """Figures A2 to A5 for each arm: histograms of play, and a density of perceived fairness."""
     figure, panels = new_figure(1, 3, height=2.7, left=0.6, top=0.6, column_gap=0.45)
     *histograms, density = panels
     counts = {"improvement": np.arange(max_rounds), "retention": np.arange(1, max_rounds + 1)}
     totals = np.linspace(6, 30, 97)
-    for offset, (standing, label) in enumerate(STANDINGS.items(), start=-1):
+    for offset, (standing, label) in enumerate(arm_titles(decider).items(), start=-1):
         arm, color = people[people["standing"] == standing], COLORS[standing]
         if arm.empty:
             continue
@@ -83,11 +88,11 @@ def draw_distributions(people: pd.DataFrame, max_rounds: int) -> Figure:
 
 
 @styled
-def draw_retention(curves: Mapping[str, pd.DataFrame]) -> Figure:
+def draw_retention(curves: Mapping[str, pd.DataFrame], decider: str = "AI") -> Figure:
     """A panel for each titled result of `descriptives.retention_curves`."""
     figure, panels = new_figure(1, len(curves), height=2.9, top=0.6)
     for axes, (title, table) in zip(panels, curves.items(), strict=True):
-        for standing, label in STANDINGS.items():
+        for standing, label in arm_titles(decider).items():
             if standing in table:
                 style: dict[str, Any] = {
                     "color": COLORS[standing],
@@ -95,7 +100,7 @@ def draw_retention(curves: Mapping[str, pd.DataFrame]) -> Figure:
                     "label": label,
                 }
                 axes.plot(table.index, table[standing], **style)
-        axes.set(title=title, xlabel="Round", xticks=table.index, ylim=(0, 1.05))
+        axes.set(title=title, xlabel="Round", xticks=table.index, ylim=(-0.03, 1.05))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     panels[0].set_ylabel("Still applying")
     legend_above(figure)

@@ -31,7 +31,7 @@ def analyze_loans(export: pd.DataFrame, options: Options, exhibits: Exhibits) ->
         options.progress(f"Drawing {result.study.name}")
         sections.append(study_section(result, exhibits))
     sections += optimal_play_sections(results, exhibits)
-    sections.append(methods_section(results.studies, options.seed))
+    sections.append(methods_section(results, options.seed))
     tables = _tables(results)
     public = [*PUBLIC, *tables.keys() & {"hypotheses"}]
     glossary = merged(results.glossary, GLOSSARY)

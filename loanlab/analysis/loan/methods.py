@@ -1,53 +1,147 @@
-"""The report's account of the methods, limited to those that were run."""
-
-from collections.abc import Sequence
+"""One loan study's methods, in paragraphs for a paper. They name only what was run."""
 
 from loanlab.analysis.least_squares import RESAMPLES
-from loanlab.analysis.loan.results import StudyResults
-from loanlab.reporting import Bullets, Section
+from loanlab.analysis.loan.results import LoanResults, StudyResults, scales_of
+from loanlab.analysis.sample import language_names, sample_in_words
+from loanlab.analysis.sentences import decider_of, in_a_sentence, listed
+from loanlab.core.hypotheses import where_measured
+from loanlab.loan.condition import Condition
+from loanlab.reporting import Section, counted, number
 
+_MEANINGS = {
+    "improvement": "the number of attempts to improve",
+    "retention": "the number of applications",
+    "appeals": "the number of denials appealed",
+    "belief_error": "the mean distance of the stated chance of approval from the true one",
+    "optimism": "the stated chance of approval minus the true one, on average",
+}
 _PAPER_MODELS = {
-    "across_groups": "The model with Fair AI compares the fair AI with the unfair one.",
-    "own_group": "The model with Advantaged and Disadvantaged compares each group under the "
-    "unfair AI with everyone under the fair AI.",
+    "across_groups": "one that compares the fair {} with the unfair one",
+    "own_group": "one that compares each group under the unfair {} with the fair one",
 }
 
 
-def methods_section(studies: Sequence[StudyResults], seed: int) -> Section:
-    models = {model for result in studies for model in result.coefficients["model"]}
-    tested = any(result.hypotheses["p"].notna().any() for result in studies)
-    points = [
-        "Improvement is the number of attempts to improve, retention is the number of "
-        "applications, and perceived fairness is the sum of six items, from 6 to 30. These are "
-        "the measures of Gemalmaz and Yin (arXiv:2410.03126)."
+def methods_section(results: LoanResults, seed: int) -> Section:
+    studies = [
+        Section(
+            result.study.name,
+            [
+                sample_in_words(results, result.study),
+                _game(result),
+                _measures(result),
+                _tests(result, seed),
+            ],
+        )
+        for result in results.studies
     ]
-    if any(result.study.design.scales for result in studies):
-        points.append("Each further scale is the sum of its items, with negative ones reversed.")
-    if paper := [text for model, text in _PAPER_MODELS.items() if model in models]:
-        points += [
-            f"{' '.join(paper)} As in the paper, least squares adjusts for risk attitude, fairness "
-            "sensitivity, empathy and initial credit level, unless one is the same for everyone.",
-            f"The paper's intervals are percentiles of {RESAMPLES:,} resamples of participants, "
-            f"with seed {seed}. They are not adjusted for multiple comparisons.",
-        ]
-    if "factorial" in models or tested:
-        points.append(
-            "The factorial model is least squares with a mean for each cell. It adjusts only for "
-            "initial credit level, since the survey's traits are measured after the treatment. "
-            "Its intervals and p values use robust (HC2) standard errors, and Student's t with "
-            "Satterthwaite's degrees of freedom."
+    lead = (
+        "These paragraphs are written to go into a paper. Every round was checked against the "
+        "rules stored with its session. Withdrawn answers are used nowhere."
+    )
+    return Section("Methods of the loan study", [lead, *studies])
+
+
+def unlike_the_paper(result: StudyResults) -> list[str]:
+    """How the study differs from the paper's nearest one, apart from its people."""
+    changes = [
+        f"{key} = {str(at).replace(', ', ' or ')}" for key, at in result.study.departures.items()
+    ]
+    languages = sorted(set(language_names(result.assigned)))
+    return changes + [f"language = {' or '.join(languages)}"] * (languages != ["English"])
+
+
+def _game(result: StudyResults) -> str:
+    design = result.study.design
+    cells = [Condition.from_config(config) for config in design.cell_configs]
+    decider, (first, second) = decider_of(design), design.groups
+
+    def levels(key: str, scale: int = 1) -> str:
+        values = dict.fromkeys(dict(cell.rules)[key] * scale for cell in cells)
+        return " or ".join(format(value, ",.7g") for value in values)
+
+    sentences = [
+        "Participants played the loan game of Gemalmaz and Yin (arXiv:2410.03126), as members of "
+        f"the {first} or the {second} group. They began with {levels('start_coins')} coins, and "
+        f"could apply for a loan in up to {levels('max_rounds')} rounds. An application cost "
+        f"{levels('application_cost')} coins, and an approval paid {levels('approval_reward')}."
+    ]
+    if any(cell.procedure.offers_improvement for cell in cells):
+        sentences.append(f"An attempt to improve one's credit cost {levels('improvement_cost')}.")
+    if any(cell.procedure.treatment == "unfair" for cell in cells):
+        sentences.append(
+            f"The unfair {decider} added {levels('approval_bias', 100)} percentage points to the "
+            f"{first} group's chance of approval, and took as many from the {second} group's."
+        )
+    if result.has_markets:
+        banks = result.assigned.groupby(["batch", "market"]).ngroups
+        sentences.append(
+            f"Of the participants, {result.assigned['market'].count():,} were spread over "
+            f"{counted(banks, 'market', 'markets')}, each with a bank that learned from the loans "
+            "that it approved. There, fair and unfair say how the bank began."
+        )
+    if factors := [f"{at.key} ({', '.join(map(str, at.levels))})" for at in design.factors]:
+        cells_made = f", which made {len(cells):,} cells" * (len(factors) > 1)
+        sentences.append(f"We varied {listed(factors)} between people{cells_made}.")
+    varied = tuple(f"{factor.key} = " for factor in design.factors)
+    if changes := [each for each in unlike_the_paper(result) if not each.startswith(varied)]:
+        sentences.append(f"Unlike theirs, the study had {listed(changes)}.")
+    return " ".join(sentences)
+
+
+def _measures(result: StudyResults) -> str:
+    design, sentences = result.study.design, []
+    alphas = result.scales.set_index("scale")["alpha"].dropna()
+    for name, outcome in design.outcomes.items():
+        meaning = _MEANINGS.get(name, "a field that we added to the study")
+        if scale := outcome.scale:
+            scores = scale.possible_scores
+            alpha = f"; Cronbach's alpha = {number(alphas[name])}" if name in alphas else ""
+            items = counted(len(scale.items), "item", "items")
+            keyed = ", with any negative ones reversed" * (len(scale.items) > 1)
+            meaning = f"the sum of {items}{keyed} ({scores[0]} to {scores[-1]}{alpha})"
+        where = where_measured(design, name)
+        sentences.append(f"{outcome.title} is {meaning}{f', where {where}' * bool(where)}.")
+    if any(config["decider"] != "ai" for config in design.cell_configs):
+        sentences.append("The items on fairness named whoever was said to decide.")
+    return " ".join([*sentences, "Closing the tab was never counted as a choice to stop."])
+
+
+def _tests(result: StudyResults, seed: int) -> str:
+    fitted, decider = set(result.coefficients["model"]), decider_of(result.study.design)
+    tested = result.hypotheses["p"].notna().any()
+    if not fitted and not tested:
+        return "No model was fitted. The study's results say why."
+    sentences = []
+    if tested or "factorial" in fitted:
+        errors = ", with HC2 standard errors and Satterthwaite's degrees of freedom"
+        sentences.append(
+            "We fitted least squares with a mean for each cell, adjusted for initial credit "
+            f"level{'' if result.has_markets else errors}."
         )
     if tested:
-        points.append(
-            "Each hypothesis is a term of that model, with any covariates that it lists. A term "
-            "about groups divides the cells by group too, and a slope is that of a line through "
-            "the levels' means. Tests are two-sided, or two one-sided tests for equivalence. "
-            "Holm's method holds the chance of any false claim among a study's hypotheses to 5%."
+        sentences.append(
+            "Each hypothesis is a contrast of the cells' means, with any covariates that it lists. "
+            "Tests are two-sided, or two one-sided tests for equivalence. Holm's method holds the "
+            "chance of any false claim among the hypotheses to 5%."
         )
-    if not models and not tested:
-        points.append("No model was fitted. Each study's section says why.")
-    points.append(
-        "Every round was checked against the rules stored with its session. Closing the tab is "
-        "never counted as a choice to stop. Withdrawn answers are used nowhere."
-    )
-    return Section("Methods of the loan study", [Bullets(points)])
+    if paper := [text.format(decider) for model, text in _PAPER_MODELS.items() if model in fitted]:
+        traits = {scale.name: in_a_sentence(scale.title) for scale in scales_of(result.study)}
+        titles = traits | {"initial_level": "initial credit level"}
+        terms = result.paper_coefficients["term"].unique()
+        covariates = [titles[term] for term in terms if term in titles]
+        sentences.append(
+            f"We fitted Gemalmaz and Yin's regressions: {', and '.join(paper)}. They adjust for "
+            f"{listed(covariates or ['nothing'])}, and are not corrected for multiple comparisons."
+        )
+    if result.has_markets:
+        sentences.append(
+            "The market is the unit in every model: standard errors are clustered by market, with "
+            "Bell and McCaffrey's correction for few clusters (CR2) and Satterthwaite's degrees of "
+            "freedom. Someone whose bank did not learn is a cluster of one."
+        )
+    elif paper:
+        sentences.append(
+            f"Their intervals are percentiles of {RESAMPLES:,} resamples of participants, with "
+            f"seed {seed}."
+        )
+    return " ".join(sentences)

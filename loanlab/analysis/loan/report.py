@@ -4,11 +4,14 @@ from collections.abc import Callable
 
 from loanlab.analysis.factorial_report import factorial_blocks
 from loanlab.analysis.loan import descriptives, figures, robustness, tables
+from loanlab.analysis.loan.banks import bank_blocks
+from loanlab.analysis.loan.methods import unlike_the_paper
 from loanlab.analysis.loan.results import StudyResults, scales_of
 from loanlab.analysis.loan.summary import paper_effects
 from loanlab.analysis.models import COVARIATES
 from loanlab.analysis.reliability import scales_table
 from loanlab.analysis.results import Exhibits
+from loanlab.analysis.sentences import decider_of, listed
 from loanlab.reporting import Block, Note, Section
 
 _TREATMENT_TERMS = ("fair_ai", "advantaged", "disadvantaged")
@@ -30,13 +33,9 @@ def _design(result: StudyResults) -> str:
     )
     if study.scheme:
         text += f"The improvement scheme is “{study.scheme.replace('_', ' ')}”. "
-    factors = [factor.key for factor in study.design.factors]
-    if study.is_factorial:
-        text += f"The factors are: {', '.join(factors)}. "
-    if changes := [f"{key} = {at}" for key, at in study.departures.items() if key not in factors]:
-        return f"{text}These rules differ from the paper's: {', '.join(changes)}."
-    other = "other " if study.is_factorial else ""
-    return f"{text}Every {other}number of the rules is the paper's."
+    if changes := unlike_the_paper(result):
+        return f"{text}Unlike the paper's studies, this one has {listed(changes)}."
+    return f"{text}Every number of the rules is the paper's."
 
 
 def _own_design(result: StudyResults, exhibits: Exhibits) -> list[Block]:
@@ -53,26 +52,28 @@ def _main_results(result: StudyResults, exhibits: Exhibits) -> list[Block]:
     if coefficients.empty:
         return ["There is no table here, because none of the paper's models could be fitted."]
     name, paper = result.study.name, result.study.counterpart
+    decider = decider_of(result.study.design)
     beside = f", each over the paper's for {paper}" if paper else ""
+    if paper and (changes := unlike_the_paper(result)):
+        beside += f". The two need not agree, since this study has {listed(changes)}"
     pooled = ["These are the paper's models, which pool the levels of your other factors."]
     models = coefficients["model"].unique()
-    exhibits.table(f"{name}_regressions", tables.regressions(coefficients, name))
+    exhibits.table(f"{name}_regressions", tables.regressions(result))
     return [
         *(pooled if result.study.is_factorial else []),
         exhibits.chart(
             f"{name}_effects",
-            figures.draw_forest(coefficients, _TREATMENT_TERMS),
-            f"Treatment effects with 95% intervals{beside}. Fair AI is compared with the unfair "
-            "AI; Advantaged and Disadvantaged are compared with the fair AI.",
+            figures.draw_forest(coefficients, _TREATMENT_TERMS, decider),
+            f"Treatment effects with 95% intervals{beside}. The fair {decider} is compared "
+            "with the unfair one; Advantaged and Disadvantaged are compared with the fair one.",
             "A forest plot. " + " ".join(paper_effects(result)),
         ),
-        *(tables.one_model(coefficients, model) for model in models),
-        exhibits.table(f"{name}_equivalence", tables.equivalence(coefficients, name)),
+        *(tables.one_model(result, model) for model in models),
+        exhibits.table(f"{name}_equivalence", tables.equivalence(result)),
         exhibits.chart(
             f"{name}_covariates",
             figures.draw_forest(coefficients, COVARIATES),
-            f"The covariates' coefficients with 95% intervals{beside}, from the last table of "
-            "models.",
+            f"The covariates of the last table of models, with 95% intervals{beside}.",
             "A forest plot of the covariates in the last table of models.",
         ),
     ]
@@ -82,21 +83,22 @@ def _outcomes(result: StudyResults, exhibits: Exhibits) -> list[Block]:
     if result.people.empty:
         return [_NOBODY]
     name, rounds = result.study.name, result.max_rounds
+    decider = decider_of(result.study.design)
     samples = {"Those analyzed": result.people}
     if len(result.assigned) > len(result.people):
         samples["With dropouts and exclusions"] = result.assigned
     curves = {title: descriptives.retention_curves(rows, rounds) for title, rows in samples.items()}
     return [
-        exhibits.table(f"{name}_outcomes", tables.outcomes(result.descriptives, name)),
+        exhibits.table(f"{name}_outcomes", tables.outcomes(result)),
         exhibits.chart(
             f"{name}_distributions",
-            figures.draw_distributions(result.people, rounds),
+            figures.draw_distributions(result.people, rounds, decider),
             "The distribution of each outcome in each arm. Perceived fairness is smoothed.",
             "Histograms of attempts and applications, and densities of perceived fairness, by arm.",
         ),
         exhibits.chart(
             f"{name}_retention",
-            figures.draw_retention(curves),
+            figures.draw_retention(curves, decider),
             "The share who have not chosen to stop, by round (Kaplan–Meier). Someone who closed "
             "the tab counts only for the rounds that they played.",
             "The share still applying in each round, with a line for each arm.",
@@ -119,7 +121,8 @@ def _sample(result: StudyResults, exhibits: Exhibits) -> list[Block]:
 # The subsections of each study, in order. One that does not apply returns nothing.
 PARTS: dict[str, Callable[[StudyResults, Exhibits], list[Block]]] = {
     "Your factors and outcomes": _own_design,
-    "Effects of the AI's fairness": _main_results,
+    "The learning banks": bank_blocks,
+    "Effects of fair and unfair decisions": _main_results,
     "Outcomes by arm": _outcomes,
     "Dropout": robustness.dropout_blocks,
     "Exclusions": robustness.exclusion_blocks,

@@ -14,6 +14,7 @@ from loanlab.analysis.loan.tidy import tidy_loans
 from loanlab.analysis.models import OUTCOMES
 from loanlab.analysis.reliability import describe_scales
 from loanlab.analysis.results import Options, Tidied
+from loanlab.analysis.sentences import decider_of, reworded
 from loanlab.core.questionnaire import Scale
 from loanlab.loan.rules import Rules
 
@@ -49,6 +50,10 @@ class StudyResults:
     @property
     def max_rounds(self) -> int:
         return max(Rules.from_config(cell).max_rounds for cell in self.study.design.cell_configs)
+
+    @property
+    def has_markets(self) -> bool:
+        return bool(self.assigned["market"].notna().any())
 
     @property
     def without_exclusions(self) -> pd.DataFrame:
@@ -124,11 +129,12 @@ def _analyze(
     study: LoanPool, people: pd.DataFrame, seed: int, bounds: Mapping[str, float]
 ) -> Analysis:
     paper = estimate(people, seed, {outcome: bounds[outcome] for outcome in OUTCOMES})
+    omissions = reworded(dict(enumerate(paper.omissions)), decider_of(study.design)).values()
     own = factorial.estimate_factorial(study.design, people, _factorial_outcomes(study), bounds)
     tables = [found.coefficients for found in (paper, own) if len(found.coefficients)]
     return Analysis(
         len(people),
         pd.concat(tables, ignore_index=True) if tables else paper.coefficients,
         factorial.judge_hypotheses(study.design, people),
-        [*paper.omissions, *own.omissions],
+        [*omissions, *own.omissions],
     )

@@ -10,13 +10,13 @@ from loanlab.analysis.loan.results import Analysis, StudyResults
 from loanlab.analysis.models import level_numbers, numbers
 from loanlab.analysis.results import Exhibits
 from loanlab.analysis.sentences import sides_in_words
-from loanlab.core.hypotheses import Division, against_first, divisions_of
+from loanlab.core.hypotheses import STANDING, Division, against_first, divisions_of
 from loanlab.reporting import Block, Note
 
 # By arm, rather than by factor, so that sessions with a pinned treatment are compared too.
 _ARMS = (
     Division("treatment", "treatment", ("fair", "unfair")),
-    Division("standing", "standing", ("fair", "advantaged", "disadvantaged")),
+    STANDING,
 )
 
 
@@ -31,22 +31,23 @@ def comparisons(result: StudyResults) -> list[Sides]:
             if len(first) and len(second):
                 key = "" if division in _ARMS else f"{division.key} = "
                 name = f"{key}{division.levels[place]} against {division.levels[0]}"
-                found.append(Sides(name, *sides_in_words(contrast), first, second))
+                found.append(
+                    Sides(name, *sides_in_words(result.study.design, contrast), first, second)
+                )
     return found
 
 
 def dropout_blocks(result: StudyResults, exhibits: Exhibits) -> list[Block]:
     name, compared = result.study.name, comparisons(result)
-    blocks: list[Block] = [
-        exhibits.table(f"{name}_dropout", tables.attrition(result.assigned, name))
-    ]
+    blocks: list[Block] = [exhibits.table(f"{name}_dropout", tables.attrition(result))]
     if result.assigned["finished"].all():
         return [*blocks, "Nobody dropped out after being assigned, so there is nothing to test."]
     if compared:
         blocks.append(exhibits.table(f"{name}_dropout_tests", dropout.tests_table(compared, name)))
+    if compared and result.has_markets:
+        blocks.append("These tests count people, not markets, so they err towards a warning.")
     if (uneven := dropout.lopsided(compared)) and len(result.people):
-        outcomes = result.study.design.outcomes.values()
-        table = dropout.bounds_table(uneven, outcomes, _ranges(result), name)
+        table = dropout.bounds_table(uneven, result.study.design, _ranges(result), name)
         blocks += [Note(dropout.warning(uneven)), exhibits.table(f"{name}_dropout_bounds", table)]
     return blocks
 
@@ -91,6 +92,9 @@ def _ranges(result: StudyResults) -> dict[str, tuple[float, float]]:
     ranges: dict[str, tuple[float, float]] = {
         "improvement": (0, rounds - 1),
         "retention": (1, rounds),
+        "appeals": (0, rounds),
+        "belief_error": (0, 100),
+        "optimism": (-100, 100),
     }
     for name, outcome in result.study.design.outcomes.items():
         scores = outcome.scale.possible_scores if outcome.scale else numbers(result.people[name])

@@ -9,8 +9,10 @@ import pandas as pd
 from loanlab.analysis.factorial_report import STAR, starred
 from loanlab.analysis.least_squares import RESAMPLES
 from loanlab.analysis.loan import descriptives
-from loanlab.analysis.loan.figures import STANDINGS
+from loanlab.analysis.loan.figures import arm_titles
+from loanlab.analysis.loan.results import StudyResults
 from loanlab.analysis.models import MODEL_NAMES, OUTCOMES, TERMS
+from loanlab.analysis.sentences import decider_of, reworded
 from loanlab.core.design import Design
 from loanlab.loan.procedure import GROUPS
 from loanlab.reporting import Table, number, span
@@ -24,40 +26,44 @@ _VERDICTS = {
 }
 
 
-def regressions(coefficients: pd.DataFrame, study: str) -> Table:
+def regressions(result: StudyResults) -> Table:
     """Tables 2 to 4: a column for each model, with each interval under its estimate."""
+    coefficients, titles = result.paper_coefficients, term_titles(result.study.design)
     terms = [term for term in TERMS if term in set(coefficients["term"])]
-    table = {"Term": [line for term in terms for line in (TERMS[term], "")]}
+    table = {"Term": [line for term in terms for line in (titles[term], "")]}
     models = coefficients.groupby(["outcome", "model"], sort=False)
     for place, (_, model) in enumerate(models, start=1):
         rows = {row["term"]: row for row in model.to_dict("records")}
         table[f"{OUTCOMES[model['outcome'].iloc[0]]} ({place})"] = [
             line for term in terms for line in (starred(rows[term]) if term in rows else ("", ""))
         ]
-    caption = f"Regression models: {study}"
-    return _right_aligned(pd.DataFrame(table), caption, _method(coefficients), labels=1)
+    caption = f"Regression models: {result.study.name}"
+    return _right_aligned(pd.DataFrame(table), caption, _method(result), labels=1)
 
 
-def one_model(coefficients: pd.DataFrame, model: str) -> Table:
+def one_model(result: StudyResults, model: str) -> Table:
     """Half of `regressions`, which is easier to read on a screen."""
-    rows = coefficients[coefficients["model"] == model]
+    design = result.study.design
+    rows, titles = result.coefficients[result.coefficients["model"] == model], term_titles(design)
     columns: dict[str, dict[str, str]] = defaultdict(dict)
     for row in rows.to_dict("records"):
-        columns[OUTCOMES[row["outcome"]]][TERMS[row["term"]]] = " ".join(starred(row))
+        columns[OUTCOMES[row["outcome"]]][titles[row["term"]]] = " ".join(starred(row))
     frame = pd.DataFrame(columns).rename_axis("Term").reset_index()
-    return _right_aligned(frame, f"Models with {MODEL_NAMES[model]}", _method(rows), labels=1)
+    caption = f"Models with {reworded(MODEL_NAMES, decider_of(design))[model]}"
+    return _right_aligned(frame, caption, _method(result), labels=1)
 
 
-def equivalence(coefficients: pd.DataFrame, study: str) -> Table:
+def equivalence(result: StudyResults) -> Table:
+    titles = term_titles(result.study.design)
     rows = [
-        _names(row)
-        | {
+        {
+            "Effect": f"{OUTCOMES[row['outcome']]}, {titles[row['term']]}",
             "Estimate": number(row["estimate"]),
             "90% interval": span(row["ci90_low"], row["ci90_high"]),
             "Bound": f"±{row['bound']:g}",
             "Verdict": _VERDICTS[row["reliable"], row["equivalent"]],
         }
-        for row in effects(coefficients)
+        for row in effects(result.paper_coefficients)
     ]
     note = (
         "Two one-sided tests at 5%: an effect is equivalent to zero if its 90% interval lies "
@@ -65,14 +71,15 @@ def equivalence(coefficients: pd.DataFrame, study: str) -> Table:
         "includes zero."
     )
     right = dict.fromkeys(["Estimate", "90% interval", "Bound"], "")
-    return Table(pd.DataFrame(rows), f"Equivalence tests: {study}", right, note)
+    return Table(pd.DataFrame(rows), f"Equivalence tests: {result.study.name}", right, note)
 
 
 def effects_by_sample(design: Design, samples: Mapping[str, pd.DataFrame], caption: str) -> Table:
     """The paper's treatment effects and any further main effects, with a column for each sample."""
+    titles = term_titles(design)
     columns = {
         title: {
-            f"{design.outcomes[row['outcome']].title}, {TERMS.get(row['term'], row['term'])}": (
+            f"{design.outcomes[row['outcome']].title}, {titles.get(row['term'], row['term'])}": (
                 " ".join(starred(row))
             )
             for row in table[table["term"].str.fullmatch(_MAIN_EFFECT)].to_dict("records")
@@ -84,13 +91,15 @@ def effects_by_sample(design: Design, samples: Mapping[str, pd.DataFrame], capti
     )
 
 
-def outcomes(described: pd.DataFrame, study: str) -> Table:
+def outcomes(result: StudyResults) -> Table:
     """Tables A2 to A5: a column for each treatment and group, in the paper's order."""
     table = {
         "Outcome": [line for title in OUTCOMES.values() for line in (title, "", "")],
         "Statistic": ["Mean", "SD", "95% interval"] * len(OUTCOMES),
     }
-    cells = described.set_index(["treatment", "applicant_group", "outcome"]).to_dict("index")
+    cells = result.descriptives.set_index(["treatment", "applicant_group", "outcome"]).to_dict(
+        "index"
+    )
     for treatment in ("unfair", "fair"):
         for group in (*GROUPS["color"], *GROUPS["gender"]):
             rows = [cells[key] for name in OUTCOMES if (key := (treatment, group, name)) in cells]
@@ -104,8 +113,11 @@ def outcomes(described: pd.DataFrame, study: str) -> Table:
                         span(r["ci_low"], r["ci_high"]),
                     )
                 ]
-    note = "The size of each cell is in parentheses. Intervals use Student's t."
-    return _right_aligned(pd.DataFrame(table), f"Outcomes by group: {study}", note, labels=2)
+    clustered = ", with the market as the unit" * result.has_markets
+    note = f"The size of each cell is in parentheses. Intervals use Student's t{clustered}."
+    return _right_aligned(
+        pd.DataFrame(table), f"Outcomes by group: {result.study.name}", note, labels=2
+    )
 
 
 def demographics(counts: pd.DataFrame, study: str) -> Table:
@@ -119,13 +131,16 @@ def demographics(counts: pd.DataFrame, study: str) -> Table:
     return Table(frame, f"Demographics: {study}", {"Share": ".0%"})
 
 
-def attrition(assigned: pd.DataFrame, study: str) -> Table:
-    fates = descriptives.attrition(assigned)
-    frame = fates.rename(index=STANDINGS).rename_axis("arm").reset_index()
+def attrition(result: StudyResults) -> Table:
+    fates, arms = (
+        descriptives.attrition(result.assigned),
+        arm_titles(decider_of(result.study.design)),
+    )
+    frame = fates.rename(index=arms).rename_axis("arm").reset_index()
     frame.columns = frame.columns.str.replace("_", " ").str.capitalize()
     frame["Dropout"] = (frame["Left in game"] + frame["Left later"]) / frame["Assigned"]
     note = "Those who withdrew their data are in no arm."
-    return Table(frame, f"Dropout by arm: {study}", {"Dropout": ".1%"}, note)
+    return Table(frame, f"Dropout by arm: {result.study.name}", {"Dropout": ".1%"}, note)
 
 
 def effects(coefficients: pd.DataFrame) -> list[dict[Any, Any]]:
@@ -133,15 +148,15 @@ def effects(coefficients: pd.DataFrame) -> list[dict[Any, Any]]:
     return coefficients[coefficients["bound"].notna()].to_dict("records")
 
 
-def _method(coefficients: pd.DataFrame) -> str:
-    return (
-        f"N = {coefficients['n'].iloc[0]:,}. Least squares, with 95% percentile intervals from "
-        f"{RESAMPLES:,} resamples of participants. {STAR}"
-    )
+def term_titles(design: Design) -> dict[str, str]:
+    return reworded(TERMS, decider_of(design))
 
 
-def _names(row: dict[Any, Any]) -> dict[str, str]:
-    return {"Outcome": OUTCOMES[row["outcome"]], "Term": TERMS[row["term"]]}
+def _method(result: StudyResults) -> str:
+    intervals = f"percentile intervals from {RESAMPLES:,} resamples of participants"
+    if result.has_markets:
+        intervals = "intervals that take the market as the unit (CR2)"
+    return f"N = {len(result.people):,}. Least squares, with 95% {intervals}. {STAR}"
 
 
 def _right_aligned(frame: pd.DataFrame, caption: str, note: str, labels: int) -> Table:

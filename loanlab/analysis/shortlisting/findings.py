@@ -18,7 +18,7 @@ from loanlab.core.columns import merged
 from loanlab.reporting import Block, Note, Section
 from loanlab.shortlisting.tasks import GENDERS
 
-PUBLIC = ("participants", "ratings", "anova", "repeated_anova", "slopes")
+PUBLIC = ("participants", "ratings", "anova", "repeated_anova", "slopes", "coefficients")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +98,8 @@ def _tables(results: ShortlistingResults) -> dict[str, pd.DataFrame]:
     for table, header in HEADERS.items():
         parts = {name: found.tables[table] for name, found in results.studies.items()}
         tables[table] = by_study(parts, header)
+    as_in_the_loan_study = tables["slopes"].rename(columns={"scale": "model", "effect": "term"})
+    tables["coefficients"] = as_in_the_loan_study.drop(columns=["se", "p"])
     tables["slopes_without_flagged"] = by_study(results.slopes_without_flagged, HEADERS["slopes"])
     if len(scales := by_study(results.scales)):
         tables["scales"] = scales

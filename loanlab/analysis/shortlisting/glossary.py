@@ -1,7 +1,7 @@
 """What each column of the shortlisting experiment's estimates means."""
 
 from loanlab.analysis.result_columns import RESULT_COLUMNS
-from loanlab.analysis.shortlisting.estimates import EFFECTS, FACTORS
+from loanlab.analysis.shortlisting.estimates import EFFECTS, FACTORS, SCALES
 from loanlab.core.columns import Column, by_name, one_of
 
 GLOSSARY = by_name(
@@ -16,4 +16,6 @@ GLOSSARY = by_name(
     Column("group2", str, "The higher one."),
     Column("difference", float, "The mean of group2 minus the mean of group1."),
     Column("effect", str, "Which slope, or difference of slopes.", EFFECTS),
+    Column("model", str, "The scale of the ratings.", SCALES),
+    Column("term", str, "A slope of shortlisting: `effect` in slopes.csv."),
 )

@@ -1,0 +1,85 @@
+"""Who took part in one study, in sentences for the methods section of a paper."""
+
+from typing import Any
+
+import pandas as pd
+from babel import Locale
+
+from loanlab.analysis.pools import Pool
+from loanlab.analysis.results import Tidied
+from loanlab.analysis.sentences import in_a_sentence, listed
+from loanlab.core.money import Money, to_cents
+from loanlab.core.study import Study
+from loanlab.reporting import counted, number
+
+_PLATFORMS = {"link": "a link", "prolific": "Prolific", "mturk": "Amazon Mechanical Turk"}
+
+
+def sample_in_words(tidied: Tidied[Any], pool: Pool) -> str:
+    members = tidied.participants.loc[pool.members]
+    people = members[members["included"]]
+    batches = tidied.batches[tidied.batches["batch"].isin(members["batch"])]
+    platforms = listed([_PLATFORMS[name] for name in _setting(members, "platform").unique()])
+    known = sorted({*batches["first_day"], *batches["last_day"]} - {""})
+    days = (
+        f" from {known[0]} to {known[-1]}"
+        if len(known) > 1
+        else "".join(f" on {at}" for at in known)
+    )
+    reasons = tidied.screening.loc[members.index[~members["included"]], "explanation"]
+    lost = [f"{in_a_sentence(str(why))}: {n:,}" for why, n in reasons.value_counts().items() if n]
+    sentences = [
+        f"We recruited participants through {platforms}{days}, in "
+        f"{counted(len(batches), 'session', 'sessions')}.",
+        f"Of {batches['arrived'].sum():,} who arrived, {len(members):,} began this study's task"
+        " and left us their data.",
+        f"We excluded {len(reasons):,} ({'; '.join(lost)}), which left {len(people):,}."
+        if lost
+        else "We excluded none of them.",
+    ]
+    if len(people):
+        sentences += [*_genders(people), _languages(people), *_time(people), *_pay(people)]
+    return " ".join(sentences)
+
+
+def language_names(people: pd.DataFrame) -> "pd.Series[str]":
+    codes = _setting(people, "language")
+    return codes.map({code: Locale.parse(code).get_display_name("en") for code in codes.unique()})
+
+
+def _setting(people: pd.DataFrame, key: str) -> "pd.Series[Any]":
+    """An older export lacks the newer keys."""
+    return people.reindex(columns=[key])[key].astype(object).fillna(Study.defaults()[key])
+
+
+def _languages(people: pd.DataFrame) -> str:
+    counts = language_names(people).value_counts()
+    each = [
+        f"{name} ({counted(n)})" if len(counts) > 1 else str(name) for name, n in counts.items()
+    ]
+    return f"The study was run in {listed(each)}."
+
+
+def _genders(people: pd.DataFrame) -> list[str]:
+    if "gender" not in people or people["gender"].isna().all():
+        return []
+    women, men = (int(people["gender"].eq(gender).sum()) for gender in ("female", "male"))
+    others = len(people) - women - men
+    rest = f", and {others:,} gave another gender or none" if others else ""
+    return [f"Of these, {women:,} were female and {men:,} male{rest}."]
+
+
+def _time(people: pd.DataFrame) -> list[str]:
+    seconds = people["total_seconds"].dropna()
+    return (
+        [f"It took a median of {number(seconds.median() / 60, '.1f')} minutes."]
+        if len(seconds)
+        else []
+    )
+
+
+def _pay(people: pd.DataFrame) -> list[str]:
+    """Amounts in different currencies are never added up."""
+    bonuses = people["bonus"].astype(float).groupby(_setting(people, "currency")).mean()
+    means = [Money(str(code)).format(to_cents(mean)) for code, mean in bonuses.items() if mean > 0]
+    return [f"The mean bonus was {listed(means)}, beside the base pay."] if means else []
