@@ -32,6 +32,12 @@ class Experiment:
     """All that its forms ask, for translators."""
     exclusions: tuple[Exclusion, ...]
     """The reasons to leave someone out, in the order in which they are tried."""
+    needed: Mapping[str, tuple[str, ...]] = {
+        "consent": ("consented", "honeypot_filled", "recaptcha_status"),
+        "debrief": ("withdrawn",),
+    }
+    """By app, `participant` or `session.config`: what every version has exported, and the analysis
+    cannot do without. An export that lacks one was edited. Never add a newer column."""
     fixed_keys: Mapping[str, str] = {}
     """Its keys that cannot be factors, and why."""
     stored_as: Mapping[str, str] = {}

@@ -37,6 +37,20 @@ class Loan(Experiment):
     scales = survey.SCALES
     questions = survey.QUESTIONS
     exclusions = EXCLUSIONS
+    needed = {
+        **Experiment.needed,
+        "loan_game": ("action", "level_before", "level", "approved", "balance"),
+        "survey": ("attention_check",),
+        "participant": (
+            "treatment", "applicant_group", "improvement_scheme", "start_level", "outside_groups",
+        ),
+        "session.config": (
+            "treatment", "grouping", "improvement", "max_rounds", "start_coins", "application_cost",
+            "approval_reward", "improvement_cost", "approval_base", "approval_step", "fixed_bonus",
+            "approval_bias", "improvement_chance", "improvement_easy_chance", "bonus_dollars",
+            "improvement_hard_chance", "bonus_coins",
+        ),
+    }  # fmt: skip
     fixed_keys = {"grouping": "people are assigned within the groups that it makes"}
     stored_as = {"improvement": "improvement_scheme"}
     tidy_as = {"appeals": "appeals_offered"}

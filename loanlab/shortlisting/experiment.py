@@ -28,6 +28,7 @@ class ShortlistingExperiment(Experiment):
     scales = (TRUST,)
     questions = (*RATINGS, ATTENTION_CHECK, SECOND_CHECK)
     exclusions = EXCLUSIONS
+    needed = {**Experiment.needed, "shortlisting": ("attention_check", "favored")}
     cell_repeats = 1
 
     def implied_factors(self, config: Config) -> dict[str, Sequence[FactorLevel]]:
