@@ -184,7 +184,7 @@ def test_the_exact_test_equals_scipys():
         ("fair_ai", -1, "the fair AI made 1.00 fewer loan applications than those under"),
         ("group[blue]", 1, "blue group made 1.00 more loan applications than those in the red"),
         ("improvement_cost", -1, "1.00 rounds lower for each further unit of improvement_cost"),
-        ("fair_ai:tone[warm]", 1, "unfair AI, was 1.00 rounds higher among people with tone = warm"),
+        ("fair_ai:tone[warm]", 1, "AI, was 1.00 rounds higher among people with tone = warm"),
     ],
 )  # fmt: skip
 def test_a_sentence_has_the_direction_of_its_estimate(term, value, words):

@@ -141,7 +141,7 @@ def test_seeds_platforms_and_pinned_treatments_are_pooled_with_a_caution(tmp_pat
     (result,) = results_of(tmp_path, *exports).studies
     assert (result.study.name, len(result.people)) == ("study1", 24)
     assert "not randomized together" in result.study.cautions[0]
-    assert "platform: link, prolific" in result.study.cautions[1]
+    assert "platform: link (12 people), prolific (12 people)" in result.study.cautions[1]
 
 
 def test_different_rules_schemes_and_groups_are_never_pooled(tmp_path):
@@ -176,7 +176,9 @@ def test_the_later_run_under_one_platform_id_is_left_out(first_row, third_row, r
 def test_sessions_that_differ_in_a_researchers_own_key_are_not_pooled_silently(tmp_path):
     framed = synthetic(n=12, seed=2).assign(**{"session.config.framing": "loss"})
     (result,) = results_of(tmp_path, synthetic(n=12), framed).studies
-    assert result.study.cautions == ["The pooled sessions differ in framing: loss, not set."]
+    assert result.study.cautions == [
+        "The pooled sessions differ in framing: loss (12 people), not set (12 people)."
+    ]
 
 
 def test_leaving_on_the_games_last_page_is_leaving_in_the_game_as_in_the_flow(tmp_path):

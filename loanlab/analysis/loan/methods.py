@@ -97,7 +97,7 @@ def _measures(result: StudyResults) -> str:
             scores = scale.possible_scores
             alpha = f"; Cronbach's alpha = {number(alphas[name])}" if name in alphas else ""
             items = counted(len(scale.items), "item", "items")
-            keyed = ", with any negative ones reversed" * (len(scale.items) > 1)
+            keyed = ", with negative ones reversed" * any(item.negative for item in scale.items)
             meaning = f"the sum of {items}{keyed} ({scores[0]} to {scores[-1]}{alpha})"
         where = where_measured(design, name)
         sentences.append(f"{outcome.title} is {meaning}{f', where {where}' * bool(where)}.")
