@@ -84,6 +84,15 @@ def test_german_stores_what_english_does_and_a_human_cell_names_no_ki(server):
     assert [name for name, html in pages.items() if "$" in html] == []
 
 
+def test_an_error_page_is_in_the_language_of_the_person_who_meets_it(server):
+    for changes, title in (
+        (GERMAN, "Dieser Link führt ins Leere"),
+        ({}, "This link leads nowhere"),
+    ):
+        visitor = visit(server, **changes)
+        assert title in visitor.client.get(f"{visitor.url}/more", timeout=60).text
+
+
 def test_german_pages_fit_a_phone_and_no_chart_label_is_cut_or_collides(server, browser):
     crowd = {"crowd_min": 90_000, "crowd_max": 90_000}
     visitor = visit(server, **GERMAN, **ALL_ON, **crowd)

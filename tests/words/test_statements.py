@@ -34,7 +34,7 @@ def test_consent_names_the_signs_what_withdrawing_keeps_and_what_is_shared(serve
         "a pointer, a key or touch",
         "leave this tab",
         "deleted at once",
-        "Backups and downloads that were made before then may still hold your answers",
+        "Copies that we downloaded or stored elsewhere before then may still hold them",
         "may quote a short passage that identifies nobody",
     )
     assert [part for part in said if part not in text] == []

@@ -22,6 +22,8 @@ from loanlab.web import cells
 from loanlab.web.corrections.patching import replace
 
 _compile: Any = compiler.compile
+last_spoken: dict[str, Phrasebook] = {}
+"""By participant's code, for error pages, which cannot count on the database."""
 
 
 def install() -> None:
@@ -60,7 +62,8 @@ def _phrasebook_of(session_code: str, *cell: tuple[str, Any]) -> Phrasebook:
 def _in_their_language(step: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(step)
     def translated_step(page: Any, *arguments: Any, **options: Any) -> Any:
-        with speaking(phrasebook_of(page.participant)):
+        last_spoken[page.participant.code] = book = phrasebook_of(page.participant)
+        with speaking(book):
             return step(page, *arguments, **options)
 
     return translated_step

@@ -12,6 +12,7 @@ from starlette.types import Receive, Scope, Send
 from loanlab.core.config import Config
 from loanlab.core.language import phrasebook_for, speaking
 from loanlab.core.study import Study
+from loanlab.web.corrections.languages import last_spoken
 from loanlab.web.corrections.patching import replace
 
 _as_plain_text: Any = ExceptionMiddleware.http_exception
@@ -28,7 +29,8 @@ class Notice(NamedTuple):
         config = self.config or settings.SESSION_CONFIG_DEFAULTS
         study = Study.from_config(config)
         contact = None if "contact" in study.placeholders else study.contact
-        with speaking(phrasebook_for(config)):
+        participant_code = scope["path"].removeprefix("/p/").partition("/")[0]
+        with speaking(last_spoken.get(participant_code) or phrasebook_for(config)):
             response = render("loanlab/Notice.html", {"status": self.status, "contact": contact})
         response.status_code = self.status
         await response(scope, receive, send)
