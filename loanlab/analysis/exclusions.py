@@ -18,6 +18,7 @@ from loanlab.analysis.exports import (
 )
 from loanlab.core import exclusions
 from loanlab.core.exclusions import DROPPED_OUT, PREVIEW, Exclusion
+from loanlab.core.experiment import Experiment
 from loanlab.core.study import Ending
 
 ENTRY_APPS = ("consent", "tutorial")
@@ -62,9 +63,7 @@ def shared_reasons(include_test_data: bool = False) -> list[Reason]:
     return [at for at in reasons if not (include_test_data and at.name == TEST_DATA.name)]
 
 
-def own_reasons(
-    declared: Sequence[Exclusion], began: str, marked: Collection[str] = ()
-) -> list[Reason]:
+def own_reasons(experiment: Experiment, began: str, marked: Collection[str] = ()) -> list[Reason]:
     """They follow the shared ones.
 
     `began` is a column that is filled for those who began, and `marked` has the codes that are
@@ -76,7 +75,7 @@ def own_reasons(
     }
     return [
         Reason(at.name, at.label, across_rows[at]) if at in across_rows else as_reason(at)
-        for at in declared
+        for at in experiment.exclusions
         if at not in exclusions.SHARED
     ]
 

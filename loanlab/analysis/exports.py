@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from loanlab.analysis.headers import FIELDS, declared, needed_headers, respelled
+from loanlab.analysis.headers import FIELDS, declared, marker_of, needed_headers, respelled
 from loanlab.core.columns import Column
 from loanlab.core.design import Design
 from loanlab.core.errors import ConfigError, LoanlabError
@@ -80,10 +81,15 @@ def designs(export: pd.DataFrame, experiment: Experiment) -> Iterator[tuple[Desi
     for _, rows in export.groupby(headers, dropna=False, sort=False):
         config = experiment.defaults() | config_of(rows[headers].iloc[0])
         try:
-            design = Design(experiment, config)
+            design = _design(experiment, *config.items())
         except ConfigError as problem:
             raise row_error(rows.iloc[0], f"in the session's config, {problem}") from None
         yield design, rows
+
+
+@lru_cache(maxsize=64)  # each step of the analysis asks again, and making one checks every cell
+def _design(experiment: Experiment, *config: tuple[str, Any]) -> Design:
+    return Design(experiment, dict(config))
 
 
 def level_of(rows: pd.DataFrame, design: Design, key: str) -> "pd.Series[Any]":
@@ -111,7 +117,7 @@ def is_true(export: pd.DataFrame, header: str) -> "pd.Series[bool]":
 
 def has_app(export: pd.DataFrame, app: str) -> "pd.Series[bool]":
     """The rows whose session includes this app."""
-    return cells(export, f"{app}.1.subsession.round_number").notna()
+    return cells(export, marker_of(app)).notna()
 
 
 def rows_with_app(export: pd.DataFrame, app: str) -> pd.DataFrame:

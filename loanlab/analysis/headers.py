@@ -1,6 +1,7 @@
 """The wide export's headers: what each one holds, and which ones a file must have."""
 
 import re
+from collections.abc import Iterator
 
 from loanlab.core import columns, signs
 from loanlab.core.columns import Column, Columns, player_column
@@ -9,6 +10,7 @@ from loanlab.core.experiment import Experiment
 from loanlab.core.study import Study
 from loanlab.experiments import EXPERIMENTS
 from loanlab.files.sheets import Sheet, header_key
+from loanlab.files.wide import texts
 
 
 def participant_fields(*experiments: Experiment) -> Columns:
@@ -54,28 +56,6 @@ _BY_KEY = {
     for name, column in fields.items()
 }
 
-# Without one of these, people would be wrongly kept. An answer that a finisher lacks is caught
-# later, row by row.
-_NEEDED_OF_APP = {
-    "consent": ("consented", "honeypot_filled", "recaptcha_status"),
-    "loan_game": ("action", "level_before", "level", "approved", "balance"),
-    "survey": ("attention_check",),
-    "shortlisting": ("attention_check", "favored"),
-    "debrief": ("withdrawn",),
-}
-# Every loan export has had these keys, so one without them was edited. Newer keys may be missing.
-_FIRST_LOAN_KEYS = (
-    "treatment", "grouping", "improvement", "max_rounds", "start_coins", "application_cost",
-    "approval_reward", "improvement_cost", "approval_base", "approval_step", "approval_bias",
-    "improvement_chance", "improvement_easy_chance", "improvement_hard_chance", "bonus_dollars",
-    "bonus_coins", "fixed_bonus",
-)  # fmt: skip
-_NEEDED_WITH_LOAN_GAME = (
-    *(f"participant.{name}" for name in ("treatment", "applicant_group", "improvement_scheme")),
-    *(f"participant.{name}" for name in ("start_level", "outside_groups")),
-    *(f"session.config.{key}" for key in _FIRST_LOAN_KEYS),
-)
-
 
 def declared(header: str) -> Column | None:
     """What loanlab declares about a column. None for a design's, a researcher's, or oTree's."""
@@ -92,18 +72,24 @@ def respelled(header: str) -> str:
     return header_key(start) + dot + name
 
 
-def needed_headers(sheet: Sheet) -> list[str]:
+def needed_headers(sheet: Sheet) -> Iterator[str]:
     """Those without which the apps in this sheet cannot be analyzed."""
-    needed: list[str] = []
     # A design's scales are under `survey` even in an export that lacks that app.
     known = [at for at in map(respelled, sheet.header) if declared(at) or ".subsession." in at]
-    rounds = (re.match(r"(\w+)\.(\d+)\.", header) for header in known)
-    for app, number in dict.fromkeys(match.groups() for match in rounds if match):
-        if app in _NEEDED_OF_APP:
-            needed += [player_column(app, name, int(number)) for name in _NEEDED_OF_APP[app]]
-            needed.append(f"{app}.1.subsession.round_number")
-    # One session's export has empty columns for every other app on the server, but no config.
-    in_game = "loan_game.1.subsession.round_number"
-    if in_game in sheet and any(sheet.optional(in_game, str)):
-        needed += _NEEDED_WITH_LOAN_GAME
-    return needed
+    found = (re.match(r"(\w+)\.(\d+)\.", header) for header in known)
+    rounds = dict.fromkeys(match.groups() for match in found if match)
+    for experiment in EXPERIMENTS:
+        for app, number in (at for at in rounds if at[0] in experiment.players):
+            yield from (
+                player_column(app, at, int(number)) for at in experiment.needed.get(app, ())
+            )
+            yield marker_of(app)
+        # One session's export has empty columns for every other app on the server, but no config.
+        if any(texts(sheet, marker_of(experiment.app))):
+            for start in ("participant", "session.config"):
+                yield from (f"{start}.{name}" for name in experiment.needed.get(start, ()))
+
+
+def marker_of(app: str) -> str:
+    """The column that is filled in the rows whose session includes this app."""
+    return f"{app}.1.subsession.round_number"

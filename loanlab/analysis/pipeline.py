@@ -13,6 +13,7 @@ from loanlab.analysis.exports import has_app, read_exports
 from loanlab.analysis.loan.findings import analyze_loans
 from loanlab.analysis.public import write_public
 from loanlab.analysis.results import Exhibits, Findings, Options
+from loanlab.analysis.sharing import without_implied_gender
 from loanlab.analysis.shortlisting.findings import analyze_shortlisting
 from loanlab.core.columns import merged
 from loanlab.core.errors import LoanlabError
@@ -74,7 +75,9 @@ def analyze(
         if options.plan:
             findings.insert(0, registration.plan_findings(findings, export, options))
         glossary = merged(*(found.glossary for found in findings))
-        write_tables(stacked([found.tables for found in findings]), glossary, draft, options.stamp)
+        tables = stacked([found.tables for found in findings])
+        tables["participants"] = without_implied_gender(tables["participants"])
+        write_tables(tables, glossary, draft, options.stamp)
         if (draft / review.FILE).exists():
             review.mark_as_utf8(draft / review.FILE)
         sections = [section for found in findings for section in found.sections]

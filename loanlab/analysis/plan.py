@@ -19,9 +19,8 @@ from loanlab.core.hypotheses import Hypothesis, read_hypotheses
 from loanlab.core.questionnaire import Scale
 from loanlab.core.study import Study
 from loanlab.experiments import design_of
-from loanlab.loan.exclusions import EXCLUSIONS as OF_LOANS
 from loanlab.loan.experiment import LOAN
-from loanlab.shortlisting.exclusions import EXCLUSIONS as OF_SHORTLISTING
+from loanlab.loan.lenders import Lender
 from loanlab.shortlisting.tasks import FAIRNESS
 
 # Named one by one, so that no seed, code, address or key of a researcher's own can get in.
@@ -110,7 +109,7 @@ def plan_for(
         rules |= section.from_config(design.config_of({})).model_dump(mode="json")
     factors = {factor.key: list(factor.levels) for factor in design.factors}
     hypotheses = read_hypotheses(design)
-    papers = _loan_tests() if is_loan else _SHORTLISTING_TESTS
+    papers = _loan_tests(design) if is_loan else _SHORTLISTING_TESTS
     return Plan(
         loanlab=version("loanlab"),
         experiment=experiment.name,
@@ -120,7 +119,7 @@ def plan_for(
         measures=_measures(design),
         hypotheses={claim.name: _as_declared(claim) for claim in hypotheses},
         tests={claim.name: _test(design, claim) for claim in hypotheses} or papers,
-        exclusions={each.name: each.label for each in (OF_LOANS if is_loan else OF_SHORTLISTING)},
+        exclusions={each.name: each.label for each in experiment.exclusions},
         bounds=models.EQUIVALENCE_BOUNDS | dict(bounds or {}) if is_loan else {},
         bands=[] if is_loan else [band.name for band in bands],
         sample=Sample(usable_people=n or None),
@@ -169,15 +168,29 @@ def _test(design: Design, claim: Hypothesis) -> str:
     return (
         f"{test} of {claim.term.name}, in a least-squares model of {claim.outcome} with a mean for "
         f"each cell of {' × '.join(each.key for each in model.divisions)}, adjusted for "
-        f"{', '.join(model.covariates)}. HC2 standard errors, with Satterthwaite's degrees of "
-        f"freedom. The level is {models.ALPHA:.0%}, by Holm's method over all hypotheses."
+        f"{', '.join(model.covariates)}. {_errors(design)} "
+        f"The level is {models.ALPHA:.0%}, by Holm's method over all hypotheses."
     )
 
 
-def _loan_tests() -> dict[str, str]:
+def _has_markets(design: Design) -> bool:
+    return any(Lender.from_config(config).learns for config in design.cell_configs)
+
+
+def _errors(design: Design) -> str:
+    kind = "clustered by market (CR2)" if _has_markets(design) else "robust (HC2)"
+    return f"Standard errors are {kind}, with Satterthwaite's degrees of freedom."
+
+
+def _loan_tests(design: Design) -> dict[str, str]:
+    interval = (
+        f"It is a t interval. {_errors(design)}"
+        if _has_markets(design)
+        else f"It is the percentile interval of {RESAMPLES:,} bootstrap resamples of people."
+    )
     return {
         name: f"Least squares of each of {', '.join(models.OUTCOMES)} on {', '.join(terms[:-1])}. "
-        f"An effect is reliable if its 95% percentile interval, from {RESAMPLES:,} bootstrap "
-        "resamples, leaves out zero. There is no correction for multiple comparisons."
+        f"An effect is reliable if its 95% interval leaves out zero. {interval} "
+        "There is no correction for multiple comparisons."
         for name, terms in models.MODELS.items()
     }

@@ -1,4 +1,4 @@
-"""Write public/: the shared data as CSV and for Stata, the design, and what can still be linked."""
+"""Write public/, a replication package: data, design, scripts, and what can still be linked."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -10,8 +10,9 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from loanlab.analysis import sharing
+from loanlab.analysis import replication, sharing
 from loanlab.analysis.codebook import stacked, write_tables
+from loanlab.analysis.exports import cells
 from loanlab.analysis.pools import Pool
 from loanlab.analysis.results import Findings, Options
 from loanlab.analysis.stata import write_stata
@@ -28,12 +29,17 @@ def write_public(findings: Sequence[Findings], folder: Path, options: Options) -
         if "demographics" in found.tables:
             public["demographics"] = sharing.suppress_small_cells(found.tables["demographics"])
     public = {name: _with_zeros_and_ones(table) for name, table in public.items()}
+    pools = [pool for found in findings for pool in found.pools]
+    public["models"] = replication.models_table(public, pools)
+    public["factors"] = replication.factors_table(public["participants"], pools)
+    glossary = merged(glossary, replication.GLOSSARY)
     write_tables(public, glossary, folder, options.stamp, yes_or_no="1 (yes) or 0 (no)")
     for name, table in public.items():
         if "id" in table:
             write_stata(table, glossary, folder / f"{name}.dta", options.stamp)
 
-    studies = {pool.name: _design(pool) for found in findings for pool in found.pools}
+    replication.copy_scripts(folder)
+    studies = {pool.name: _design(pool) for pool in pools}
     about = {"loanlab": version("loanlab"), "test_data": bool(options.stamp), "studies": studies}
     (folder / "design.json").write_text(json.dumps(about, indent=2, ensure_ascii=False), "utf-8")
     paragraphs = [f"{options.stamp}."] if options.stamp else []
@@ -71,12 +77,20 @@ def _readme(
     paragraphs = [
         f"These files were made with loanlab {version('loanlab')}. codebook.csv explains every "
         "column, design.json has each study's design, and the .dta files are for Stata.",
-        "They hold those who finished, except anyone who withdrew or whose submission was returned "
-        "or rejected. The main analysis uses the rows in which `included` is 1.",
+        "`Rscript reproduce.R`, in base R, and `python reproduce.py`, on pandas and statsmodels, "
+        "each fit the models of models.csv and write reproduced.csv. It has the estimates of "
+        "coefficients.csv, without their intervals.",
+        "The data hold those who finished, except anyone who withdrew or whose submission was "
+        "returned or rejected. The main analysis uses the rows in which `included` is 1.",
         "Unless this file says otherwise, they hold no platform ID, participant or session code, "
         "nickname, free text, date, time of day, length of the whole visit, bonus or demographic "
         "answer. A researcher's own field is here only if design.json marks it as shared.",
     ]
+    if unshared := set(public["coefficients"]["outcome"]) - set(public["models"]["outcome"]):
+        paragraphs.append(
+            f"The estimates for {', '.join(sorted(unshared))} cannot be reproduced from these "
+            "files, because the researcher's `own_fields` does not share those data."
+        )
     if "demographics" in public:
         paragraphs.append(
             "demographics.csv counts the answers of those analyzed. An answer that fewer than "
@@ -100,6 +114,11 @@ def _links(people: pd.DataFrame, share: Sequence[str]) -> list[str]:
             f"{alone:,} of these {len(people):,} people, nobody else in their batch and study has "
             "the same bonus. Whoever holds that list can so find their rows, and read their "
             "choices and their ratings, those about their own attitudes included."
+        )
+    if cells(people, "market").notna().any():
+        links.append(
+            "A learning bank's shifts show in which order its applicants came, and the platform "
+            "knows when each person did."
         )
     if sharing.plays_own_gender(people).any():
         links.append(

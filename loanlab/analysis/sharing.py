@@ -35,6 +35,15 @@ def plays_own_gender(people: pd.DataFrame) -> "pd.Series[bool]":
     return cells(people, "applicant_group").isin(GROUPS["gender"])
 
 
+def without_implied_gender(people: pd.DataFrame) -> pd.DataFrame:
+    """Where a group is withheld as a gender, its standing goes too. The report has counted it."""
+    implying = people.columns.intersection(["standing", "advantaged", "disadvantaged"])
+    is_withheld = cells(people, "applicant_group").isna() & cells(people, "treatment").isin(
+        ["unfair"]
+    )
+    return people.assign(**{name: people[name].mask(is_withheld) for name in implying})
+
+
 def shared_people(people: pd.DataFrame) -> pd.DataFrame:
     """Those who finished, since nobody else was offered the chance to withdraw.
 

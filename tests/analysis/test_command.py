@@ -77,7 +77,14 @@ def test_withdrawn_answers_appear_in_no_output(analyzed):
     assert WITHDRAWN_WORDS not in text_of(out)
     assert text_of(out).count(code) == 1
     row = pd.read_csv(out / "participants.csv", index_col="code").loc[code].dropna()
-    about_the_session = {"session_code", "session_config", "platform"}
+    about_the_session = {
+        "session_code",
+        "session_config",
+        "platform",
+        "currency",
+        "language",
+        "country",
+    }
     assert set(row.index) == {"included", "exclusion", "finished", *about_the_session}
 
 

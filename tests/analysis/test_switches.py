@@ -11,7 +11,7 @@ from loanlab.analysis.results import Options
 from loanlab.analysis.sharing import public_tables
 from loanlab.core.errors import LoanlabError
 from tests.support.bots import run_bots
-from tests.support.exports import synthetic, tidied
+from tests.support.exports import leave, synthetic, tidied
 
 SETTINGS = """
 BOT_CASES = ["attentive"]
@@ -133,3 +133,17 @@ def test_an_english_and_a_german_session_pool_and_say_so(tmp_path):
     )
     assert not any("wordings" in caution for caution in pool.cautions)
     assert tidy.participants["currency"].value_counts().to_dict() == {"USD": 30, "EUR": 20}
+
+
+@pytest.mark.parametrize(("lost", "is_said"), [(2, False), (12, True)])
+def test_a_level_that_loses_more_people_in_the_tutorial_is_reported(tmp_path, lost, is_said):
+    export = synthetic("appeals", n=40)
+    for row in export.index[export["participant.appeals"] == "1"][:lost]:
+        leave(export, row, "tutorial")
+    [pool] = tidied(tmp_path, export).pools
+    assert [at.startswith("The tutorial lost 12 of") for at in pool.cautions] == [True] * is_said
+
+
+def test_an_outcome_is_empty_in_the_cells_without_its_switch(tmp_path):
+    people = tidied(tmp_path, synthetic("appeals", n=40)).participants
+    assert people["appeals"].notna().tolist() == people["appeals_offered"].tolist()

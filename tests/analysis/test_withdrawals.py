@@ -3,6 +3,7 @@ import pytest
 from typer.testing import CliRunner
 
 from loanlab.analysis.exports import CODE, STATUS, WITHDRAWN, is_true, read_exports
+from loanlab.analysis.pipeline import analyze
 from loanlab.analysis.withdrawals import refuse_to_undo, with_submissions, withdraw
 from loanlab.cli import app
 from loanlab.core.errors import LoanlabError
@@ -58,8 +59,8 @@ def test_forgetting_the_submissions_does_not_bring_back_someone_who_returned(tmp
         refuse_to_undo(earlier, [now])
 
 
-def from_prolific(config="study1"):
-    export = synthetic(config, n=8, factors='{"tone": ["plain", "warm"]}')
+def from_prolific(config="study1", **changes):
+    export = synthetic(config, n=8, factors='{"tone": ["plain", "warm"]}', **changes)
     export["participant.label"] = [f"{n}f".rjust(24, "a") for n in range(8)]
     export["tutorial.1.player.nickname"] = WORDS
     leave(export, 2, "survey")
@@ -88,12 +89,11 @@ def test_returned_and_rejected_answers_are_withheld_and_a_dropout_keeps_only_the
 
 
 def test_a_returned_dropouts_gender_is_not_kept_as_their_group(tmp_path):
-    dropout = tidied(tmp_path, from_prolific("study3")).participants.loc[2]
-    assert dropout[["applicant_group", "gender", "treatment"]].isna().tolist() == [
-        True,
-        True,
-        False,
-    ]
+    export = from_prolific("study3", treatment="unfair")
+    analyze([save(export, tmp_path / "wide.csv")], tmp_path / "out")
+    dropout = pd.read_csv(tmp_path / "out" / "participants.csv").loc[2]
+    implying = ["applicant_group", "gender", "standing", "advantaged", "disadvantaged"]
+    assert dropout[[*implying, "treatment"]].dropna().to_dict() == {"treatment": "unfair"}
 
 
 def test_prolifics_file_gives_the_statuses_and_says_how_many_it_covers(tmp_path):

@@ -1,6 +1,6 @@
 """The loan sessions of an export as tidy tables: a row for each person, and one for each round."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from loanlab.analysis import review
+from loanlab.analysis.dropout import Sides, lopsided
 from loanlab.analysis.exclusions import own_reasons, screen, shared_reasons, withhold
 from loanlab.analysis.exports import CODE, cells, designs, level_of, rows_with_app
 from loanlab.analysis.loan.checks import check_play
@@ -20,8 +21,8 @@ from loanlab.analysis.results import Options, Tidied
 from loanlab.analysis.sharing import plays_own_gender
 from loanlab.core.columns import Column, Columns, by_name, one_of, player_column
 from loanlab.core.design import Design
+from loanlab.core.hypotheses import divisions_of
 from loanlab.loan.columns import APPLICANT, LOAN_GAME
-from loanlab.loan.exclusions import EXCLUSIONS
 from loanlab.loan.experiment import LOAN
 from loanlab.loan.procedure import standing_of
 from loanlab.loan.rules import Action, Standing
@@ -34,7 +35,7 @@ _MEASURES = by_name(
     Column("standing", str, "How the AI treated the person's group.", one_of(*Standing)),
     Column("improvement", int, "Attempts to improve. Empty for someone who left in mid-game."),
     Column("retention", int, "Applications made. Empty for someone who left in mid-game."),
-    Column("appeals", int, "Denials that were appealed. 0 where none could be."),
+    Column("appeals", int, "Denials that were appealed. Empty in a cell without appeals."),
     Column("belief_error", float, "The mean distance of belief from 100 × true_chance."),
     Column("optimism", float, "The mean of belief − 100 × true_chance."),
     replace(
@@ -62,7 +63,7 @@ def tidy_loans(export: pd.DataFrame, options: Options) -> Tidied[LoanPool]:
     marks = review.read_marks(options.review, set(whole[CODE])) if options.review else None
     marked = [] if marks is None else review.marked_codes(marks)
     reasons = [*shared_reasons(options.include_test_data), *options.reasons]
-    screening = screen(whole, reasons + own_reasons(EXCLUSIONS, "participant.treatment", marked))
+    screening = screen(whole, reasons + own_reasons(LOAN, "participant.treatment", marked))
     all_designs = [design for design, _ in designs(whole, LOAN)]
     arm = [*_ARM, *(factor.header for design in all_designs for factor in design.factors)]
     export = withhold(whole, screening, arm)
@@ -74,7 +75,7 @@ def tidy_loans(export: pd.DataFrame, options: Options) -> Tidied[LoanPool]:
     people["market"] = _markets(people)
     glossary = people_glossary(all_designs) | review.REVIEW | _MEASURES
     people, rounds = _with_own_fields(people, export, glossary)
-    pools = [replace(pool, cautions=pool.cautions + _unmeasured(pool, people)) for pool in pools]
+    pools = [replace(pool, cautions=[*pool.cautions, *_cautions(pool, people)]) for pool in pools]
     glossary |= own_glossary(all_designs, people, rounds)
 
     reviewable = people["finished"]
@@ -150,13 +151,30 @@ def _numbers(values: "pd.Series[Any]") -> "pd.Series[float]":
     return pd.to_numeric(values.astype(object), errors="coerce").astype(float)
 
 
-def _unmeasured(pool: LoanPool, people: pd.DataFrame) -> list[str]:
+def _cautions(pool: LoanPool, people: pd.DataFrame) -> Iterator[str]:
     members = people.loc[pool.members]
-    return [
-        f"own_fields makes {name} an outcome, but no field of that name holds a number."
-        for name, field in pool.design.own_fields.items()
-        if field.outcome and members["finished"].any() and members[name].isna().all()
+    for name, field in pool.design.own_fields.items():
+        if field.outcome and members["finished"].any() and members[name].isna().all():
+            yield f"own_fields makes {name} an outcome, but no field of that name holds a number."
+    # Those who leave in the tutorial are in no study, though it shows some of the factors.
+    arrived = people[people["session_code"].isin(members["session_code"])]
+    arrived = arrived.assign(finished=arrived["treatment"].notna())
+    compared = [
+        Sides(
+            factor.key,
+            str(level),
+            str(factor.levels[0]),
+            *(arrived[arrived[factor.column].isin([at])] for at in (level, factor.levels[0])),
+        )
+        for factor in pool.design.factors
+        if factor.is_early
+        for level in factor.levels[1:]
     ]
+    for sides in lopsided(compared):
+        yield (
+            f"The tutorial lost {sides.losses[0]} people with {sides.name} = {sides.who}, against "
+            f"{sides.losses[1]} with {sides.whom}. That can bias the effects of {sides.name}."
+        )
 
 
 def _markets(people: pd.DataFrame) -> "pd.Series[Any]":
@@ -194,8 +212,16 @@ def _play(rows: pd.DataFrame, design: Design) -> pd.DataFrame:
     began = rows["participant.treatment"].notna()
     ends = np.select([stopped, complete.astype(bool)], ["stopped", "all_rounds"], "left")
     outcomes = {name: at.of_play(play) for name, at in design.outcomes.items() if at.of_play}
+    for name, values in outcomes.items():
+        outcomes[name] = np.where(_has_outcome(rows, design, name), values, np.nan)
     outcomes["final_balance"] = each_round("balance").astype(float).ffill(axis=1).iloc[:, -1]
     table = pd.DataFrame(outcomes, rows.index).convert_dtypes()[complete].reindex(rows.index)
     return table.assign(
         game_end=pd.Series(ends, rows.index).where(began), rounds_seen=applications.where(began)
     )
+
+
+def _has_outcome(rows: pd.DataFrame, design: Design, outcome: str) -> Any:
+    """Whether each person's cell has it. Nobody appeals where there are no appeals."""
+    levels = zip(design.factors, divisions_of(design, outcome), strict=True)
+    return np.all([cells(rows, factor.header).isin(at.levels) for factor, at in levels], axis=0)

@@ -25,7 +25,6 @@ from loanlab.analysis.results import Options, Tidied
 from loanlab.core.columns import Column, by_name, one_of, player_column
 from loanlab.core.study import Ending
 from loanlab.shortlisting.columns import SHORTLISTING
-from loanlab.shortlisting.exclusions import EXCLUSIONS
 from loanlab.shortlisting.experiment import SHORTLISTING_EXPERIMENT as EXPERIMENT
 from loanlab.shortlisting.tasks import (
     GENDERS,
@@ -65,7 +64,7 @@ def tidy_shortlisting(export: pd.DataFrame, options: Options) -> Tidied[Pool]:
     options.progress(f"Checking {len(whole):,} rows of the shortlisting experiment")
     reasons = [*shared_reasons(options.include_test_data), *options.reasons]
     began = player_column(EXPERIMENT.app, "fairness", ROUNDS[0])
-    screening = screen(whole, reasons + own_reasons(EXCLUSIONS, began))
+    screening = screen(whole, reasons + own_reasons(EXPERIMENT, began))
     export = withhold(whole, screening)
     ratings = ratings_table(export)
     pools = registered(_pools(export, ratings), export, options)
