@@ -57,6 +57,10 @@ class HypothesisTrials:
         self.fewest = max(model.fewest_people for model in self.models)
         self.large = 3000 if self.pool.has_markets else min(10 * self.fewest, 3000)
         self.aims = {claim.name: claim.name for claim in hypotheses}
+        self.main_aims = list(self.aims)
+
+    def goal(self, aim: str) -> str:
+        return f"for {aim}"
 
     def verdicts(self, n: int, studies: int, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
         for estimates in self._estimates(n, studies, rng):

@@ -45,9 +45,9 @@ class PaperTrials:
         term: str,
         rng: np.random.Generator,
         *,
-        effect: float | None,
-        sd: float | None,
-        bound: float | None,
+        effect: float | None = None,
+        sd: float | None = None,
+        bound: float | None = None,
     ) -> None:
         self.outcome, self.term, self.rng, self.sd = outcome, term, rng, sd
         self.is_published = effect is None
@@ -65,10 +65,16 @@ class PaperTrials:
             self.parts = [design_of({**config, "improvement": at}) for at in dict.fromkeys(schemes)]
         self.fewest = models.FEWEST_PEOPLE * len(self.parts)
         self.large = 3000 if self.pool.has_markets else 20 * self.fewest
+        self.main_aims = ["detect"]  # the other is what one asks of a null result
         self.aims = {
             "detect": f"Detect {number(self.effect, 'g')}",
             "equivalence": f"Rule out ±{self.bound:g}",
         }
+
+    def goal(self, aim: str) -> str:
+        if aim == "detect":
+            return "to detect the effect"
+        return f"to rule out ±{self.bound:g} if there is none"
 
     def verdicts(self, n: int, studies: int, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
         """Two schemes are analyzed apart, so each model has half of `n`, and they take turns."""

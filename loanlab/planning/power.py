@@ -40,6 +40,8 @@ class Trials(Protocol):
     pool: Pool
     aims: dict[str, str]
     """What a study may achieve: a name and a label for each."""
+    main_aims: list[str]
+    """Those that the advised sample must reach."""
     fewest: int
     """The smallest sample that `analyze` accepts."""
     large: int
@@ -47,6 +49,9 @@ class Trials(Protocol):
 
     @property
     def assumptions(self) -> list[str]: ...
+
+    def goal(self, aim: str) -> str:
+        """As it follows "80% power"."""
 
     def verdicts(self, n: int, studies: int, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
         """In batches, a row for each study, with a column for each aim: whether it was achieved."""
@@ -108,8 +113,7 @@ class Power:
     def _least(self, aim: str, target: float) -> int:
         """The normal approximation flatters a small sample, so one grows until it has the power."""
         trials = self.trials
-        sizes = range(trials.fewest, LARGEST_SAMPLE + 1)
-        n = sizes.start + bisect_left(sizes, target, key=lambda n: trials.approximate(aim, n))
+        n = roughly_enough(trials, aim, target)
         if trials.fewest < n < trials.large:
             n += trials.fewest // 4  # about what the covariates use up
         surely = min(target + mc_error(target, STUDIES_TO_CONFIRM), 1)
@@ -120,6 +124,12 @@ class Power:
             # Near 80%, a point of power takes about 2.5% more people.
             n = ceil(n * (1 + max(0.03, 2 * (surely - found))))
         return n
+
+
+def roughly_enough(trials: Trials, aim: str, target: float) -> int:
+    """The smallest sample with this power by the normal approximation."""
+    sizes = range(trials.fewest, LARGEST_SAMPLE + 1)
+    return sizes.start + bisect_left(sizes, target, key=lambda n: trials.approximate(aim, n))
 
 
 def power(
@@ -145,11 +155,7 @@ def power(
     require_loan_study(config)
     seed = choose_seed(config, seed)
     rng = np.random.default_rng(seed)
-    design = design_of(config)
-    if any(len(markets) == 1 for markets in markets_of(design)):
-        raise LoanlabError("the market is the unit of the test, so markets should be 2 or more")
-    given = {"effect": effect, "sd": sd, "bound": bound}
-    trials = _trials(design, outcome, term, given, rng)
+    trials = trials_for(design_of(config), rng, outcome, term, effect=effect, sd=sd, bound=bound)
     if sizes is SIZES:  # a design with many cells needs more than the smallest of these
         sizes = [n * ceil(trials.fewest / SIZES[0]) for n in SIZES]
     sizes = sorted(set(sizes))
@@ -172,14 +178,19 @@ def mc_error(share: Any, studies: int) -> Any:
     return np.sqrt(share * (1 - share) / studies)
 
 
-def _trials(
+def trials_for(
     design: Design,
-    outcome: str | None,
-    term: str | None,
-    given: Mapping[str, float | None],
     rng: np.random.Generator,
+    outcome: str | None = None,
+    term: str | None = None,
+    **given: float | None,
 ) -> Trials:
-    """The design's hypotheses, unless `outcome` and `term` ask about something else."""
+    """The design's hypotheses, unless `outcome` and `term` ask about something else.
+
+    An `effect`, `sd` or `bound` that is `given` takes the place of the declared one.
+    """
+    if any(len(markets) == 1 for markets in markets_of(design)):
+        raise LoanlabError("the market is the unit of the test, so markets should be 2 or more")
     term = term and (term if term in PAPER_TERMS else read_term(term, design, outcome or "").name)
     hypotheses = read_hypotheses(design)
     chosen = [h for h in hypotheses if outcome in (None, h.outcome) and term in (None, h.term.name)]

@@ -12,7 +12,6 @@ from matplotlib.ticker import PercentFormatter
 from loanlab.core.money import to_cents
 from loanlab.core.study import Ending
 from loanlab.planning.hypothesis_trials import LARGEST_SAMPLE
-from loanlab.planning.paper_trials import PaperTrials
 from loanlab.planning.power import EXCLUSION_RATE, Budget, Power, mc_error
 from loanlab.recruiting.terms import FEE_NOTES
 from loanlab.reporting import (
@@ -63,12 +62,8 @@ def write_power(result: Power, source: str, out: Path) -> list[Block]:
 
 
 def _advice(result: Power, needed: pd.DataFrame) -> str:
-    """For every hypothesis, or else for the first aim: the other is what one asks of a null."""
-    aims = list(result.trials.aims)
-    if isinstance(result.trials, PaperTrials):
-        aims, goal = aims[:1], "to detect the effect"
-    else:
-        goal = f"for {aims[0]}" if len(aims) == 1 else "for each hypothesis"
+    aims = result.trials.main_aims
+    goal = result.trials.goal(aims[0]) if len(aims) == 1 else "for each hypothesis"
     enough = needed[needed["aim"].isin(aims) & (needed["power"] == 0.8)]
     if len(enough) < len(aims):
         return f"Not even {LARGEST_SAMPLE:,} people would give 80% power {goal}."

@@ -1,10 +1,196 @@
-"""A draft preregistration, under the questions that AsPredicted asks."""
+"""A draft preregistration, under the questions that AsPredicted asks. Its facts are plan.json's."""
 
+import re
+from collections.abc import Iterable, Iterator
+from math import prod
+from typing import Any
+
+from loanlab.analysis.plan import Plan, plan_of
+from loanlab.analysis.sentences import effect_in_words, listed
 from loanlab.core.config import Config
+from loanlab.core.design import Design
+from loanlab.core.hypotheses import read_hypotheses
+from loanlab.experiments import design_of
+from loanlab.loan.experiment import LOAN
+from loanlab.loan.lenders import markets_of
+from loanlab.planning.registered_power import loan_power, shortlisting_power
+
+_TASKS = {
+    "loan": "People play a loan applicant, who may apply round after round, and then take a "
+    "survey. The fair AI treats both groups alike. The unfair one favours one and disfavours the "
+    "other, whose members are the advantaged and the disadvantaged.",
+    "shortlisting": "People play a recruiter, and rate an AI that shortlists men and women. The "
+    "gap between its two rates, the parity difference, varies within people, in a random order.",
+}
+_OF_PLAY = {
+    "improvement": "the number of attempts to improve the credit score",
+    "retention": "the number of rounds in which a person applies, the required first one included",
+    "appeals": "the number of denials that a person appeals",
+    "belief_error": "the mean distance between the stated and the true chance of approval",
+    "optimism": "the mean of the stated minus the true chance of approval",
+}
 
 
 def preregistration(config: Config, plan_sha256: str, n: int | None = None) -> str:
     """The draft, in Markdown. `n` is the number of usable people, as in plan.json."""
-    return (
-        f"# Preregistration of {config['name']}\n\nThe SHA-256 of plan.json is `{plan_sha256}`.\n"
+    plan, design = Plan.model_validate(plan_of(config, n)), design_of(config)
+    answers = {
+        "Has any data been collected?": [
+            _blank(
+                "no, or what exists already, such as a pilot, and why this is still a prediction"
+            )
+        ],
+        "What is the question, and what is predicted?": _predictions(design),
+        "What is measured, and how?": _measures(plan, design),
+        "Which conditions are there?": _conditions(plan, design),
+        "Exactly which tests will be run?": _tests(plan),
+        "Who and what is left out?": _exclusions(plan),
+        "How many people will take part?": _sample(plan, design),
+        "What else is registered?": [
+            f"The same plan, with every rule of the study, is in plan.json, which loanlab "
+            f"{plan.loanlab} made. Its SHA-256 is `{plan_sha256}`. We will analyze the data with "
+            "`loanlab analyze --plan plan.json`, which lists each departure from it.",
+            _blank("any secondary analyses, or none"),
+        ],
+    }
+    parts = [
+        f"# Draft preregistration: {_text(design.config.get('display_name') or plan.config)}",
+        "The headings follow the questions of AsPredicted. Replace each BLANK, and read the rest "
+        "as your own: it is what you will be held to.",
+        f"Title and authors: {_blank('a title, and who runs the study')}",
+    ]
+    for number, (question, answer) in enumerate(answers.items(), start=1):
+        parts += [f"## {number}. {question}", *answer]
+    return "\n\n".join(parts) + "\n"
+
+
+def _predictions(design: Design) -> Iterator[str]:
+    yield _blank("the research question, and the reason for each prediction")
+    claims = []
+    for claim in read_hypotheses(design):
+        outcome, term = design.outcomes[claim.outcome], claim.term
+        if claim.bound:
+            found = f"any effect of {term.name} on {outcome.name} lies within "
+            found += f"±{claim.bound:g} {outcome.unit}"
+        elif claim.effect:
+            found = effect_in_words(term, outcome, claim.effect)
+            found += ". We predict that direction; the size serves to plan the sample"
+        else:
+            found = f"{term.name} has an effect on {outcome.name}, in either direction"
+        claims.append(f"{claim.name}: we expect to find that {found}.")
+    yield _bullets(claims) or _blank("what you predict of the tests under question 5")
+
+
+def _measures(plan: Plan, design: Design) -> Iterator[str]:
+    """Those that a hypothesis names, or else all."""
+    named = {name for h in plan.hypotheses.values() for name in (h["outcome"], *h["covariates"])}
+    chosen = {name: each for name, each in plan.measures.items() if not named or name in named}
+    yield "\n".join(line for pair in chosen.items() for line in _measure(*pair, design))
+    if others := [name for name in plan.measures if name not in chosen]:
+        yield f"Also measured, for exploratory analyses: {listed(others)}."
+
+
+def _measure(name: str, measure: dict[str, Any], design: Design) -> Iterator[str]:
+    title = f"- {_text(measure['title'])} (`{name}`)"
+    if items := measure.get("items"):
+        low, *_, high = map(_text, measure["labels"])
+        score = "the sum" if design.experiment is LOAN or name in design.outcomes else "the mean"
+        score = f"{score} of these {len(items)} items, each" if len(items) > 1 else "one item,"
+        yield f"{title}: {score} rated from 1 ({low}) to {measure['points']} ({high})."
+        for number, item in enumerate(items, start=1):
+            yield f"  {number}. {_text(item)}{' (reversed)' * (number in measure['reversed'])}"
+    elif name in _OF_PLAY:
+        yield f"{title}: {_OF_PLAY[name]}."
+    else:
+        over = measure.get("over_rounds")
+        taken = f" If it is asked in each round, we take the {over}." if over else ""
+        yield f"{title}: {_blank('how it is measured')}{taken}"
+
+
+def _conditions(plan: Plan, design: Design) -> Iterator[str]:
+    yield _TASKS[plan.experiment]
+    counts = [len(levels) for levels in plan.factors.values()]
+    if counts:
+        shape = f" ({' × '.join(map(str, counts))})" if len(counts) > 1 else ""
+        within = f", within the groups {listed(list(design.groups))}" if design.groups else ""
+        yield (
+            f"Each person is assigned at random to one of {prod(counts)} conditions{shape}, "
+            f"in permuted blocks{within}."
+        )
+        yield "\n".join(
+            f"- `{key}`: {_text(', '.join(map(str, levels)))}. {_meaning(key, design)}"
+            for key, levels in plan.factors.items()
+        )
+    else:
+        yield "Everyone is in the same condition."
+    if design.experiment is LOAN and (banks := sum(map(len, markets_of(design)))):
+        yield (
+            f"There are {banks} learning banks, or markets. The arrivals of a condition take its "
+            "banks in turn, and each meets the bank as the earlier ones left it."
+        )
+    defaults = design.experiment.defaults()
+    changed = [f"{key} = {at}" for key, at in plan.rules.items() if defaults.get(key, at) != at]
+    if changed:
+        yield _text(f"These rules differ from loanlab's defaults: {', '.join(changed)}.")
+
+
+def _meaning(key: str, design: Design) -> str:
+    for section in design.experiment.sections:
+        if key in section.model_fields:
+            meaning = " ".join((section.model_fields[key].description or "").split())
+            return meaning.partition(": ")[0].removesuffix(".") + "."  # without its other values
+    return _blank("what people meet at each level")
+
+
+def _tests(plan: Plan) -> Iterator[str]:
+    yield _bullets(f"{name}: {test}" for name, test in plan.tests.items())
+    if plan.hypotheses:
+        yield (
+            "A term such as `key[level]` is that level minus the first, averaged equally over the "
+            "other factors, and a colon makes a difference of differences. A result against the "
+            "predicted direction does not support its hypothesis. All else is exploratory."
+        )
+    elif plan.bounds:
+        bounds = listed([f"±{size:g} for {name}" for name, size in plan.bounds.items()])
+        yield f"An effect counts as negligible if its 90% interval lies within {bounds}."
+    if plan.bands:
+        yield f"The bands of the parity difference are {listed(plan.bands)}."
+
+
+def _exclusions(plan: Plan) -> Iterator[str]:
+    yield "We leave out anyone to whom one of these applies, and report how many for each reason."
+    yield _bullets(plan.exclusions.values())
+    yield "No value is removed or changed for being extreme."
+    if "review" in plan.exclusions:
+        yield _blank("what the free-text review will mark, or that there will be no review")
+
+
+def _sample(plan: Plan, design: Design) -> Iterator[str]:
+    n = plan.sample.usable_people
+    if n:
+        yield f"We will recruit until {n:,} people are left after the exclusions."
+    else:
+        yield _blank(
+            "the number of usable people. Give it to `loanlab packet` as `-n`, "
+            "so that plan.json holds it too"
+        )
+    yield _blank("when you will stop if too few come")
+    finding, assumptions = (
+        loan_power(design, n) if design.experiment is LOAN else shortlisting_power(n)
     )
+    yield _text(finding) if finding else _blank("why this many people are enough")
+    if assumptions:
+        yield _bullets(assumptions)
+
+
+def _blank(what: str) -> str:
+    return f"**[BLANK: {what}]**"
+
+
+def _bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {_text(item)}" for item in items)
+
+
+def _text(words: str) -> str:
+    """On one line, with whatever Markdown would read as a tag, link or emphasis escaped."""
+    return re.sub(r"[\\`*<&~]|(?<=\])\(|\b_|_\b", r"\\\g<0>", " ".join(words.split()))
