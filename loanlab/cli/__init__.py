@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from loanlab.cli import analyze, dynamics, launch, new, pay, plan, rehearse, serve, translate
+from loanlab.cli import (
+    analyze,
+    dynamics,
+    launch,
+    new,
+    packet,
+    pay,
+    plan,
+    rehearse,
+    serve,
+    translate,
+)
 from loanlab.core.errors import LoanlabError
 
 app = typer.Typer(
@@ -16,7 +27,7 @@ app = typer.Typer(
 )
 
 # In a study's order.
-for step in (new, translate, plan, rehearse, launch, serve, pay, analyze, dynamics):
+for step in (new, translate, plan, packet, rehearse, launch, serve, pay, analyze, dynamics):
     app.add_typer(step.app)
 
 
