@@ -60,7 +60,9 @@ class Visitor:
 
     def submit(self, **changes):
         """Send valid answers to the open page, but for `changes`."""
-        return self.post(self.url, **ANSWERS.get(self.page, {}) | changes)
+        answers = ANSWERS.get(self.page, {})
+        asked = {name: at for name, at in answers.items() if f'name="{name}"' in self.html}
+        return self.post(self.url, **(asked if self.page == "Round" else answers) | changes)
 
     def go_to(self, page):
         while self.page != page:
