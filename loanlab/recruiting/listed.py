@@ -52,6 +52,10 @@ def _is_for(entry: _Entry, payment: Payment) -> bool:
     earlier, person = entry.payment.person, payment.person
     if payment.study and not PARTICIPANT_ID.fullmatch(earlier.label):
         earlier = replace(earlier, label="")  # spoilt, or blanked out at their request
+    # Only their own ending drew this code, so it holds even if their label was written over.
+    drawn = payment.completion_code not in ("", payment.code) and not payment.study
+    if drawn and payment.completion_code == entry.payment.completion_code:
+        return True
     codes = {earlier.code.casefold(), person.code.casefold()}
     # A spreadsheet can turn a code such as 12e45678 or 01234567 into a number.
     if len(codes) > 1 and not any(is_rounded(code) or code.isdecimal() for code in codes):

@@ -232,3 +232,13 @@ def test_the_draft_has_its_project_country_prescreener_and_blocklist(tmp_path):
         "previous_studies_blocklist": [STUDY_ID],
         "approval_rate": None,
     }
+
+
+def test_the_range_of_pay_follows_each_switch_that_moves_money():
+    def bonus_range(**keys):
+        return bonus_range_cents(session_config("study1", keys))
+
+    lowest, highest = bonus_range()
+    assert bonus_range(appeals=True, appeal_cost=5) == (lowest - 20, highest)
+    assert bonus_range(beliefs="paid", belief_prize=0.5) == (lowest, highest + 50)
+    assert bonus_range(factors={"fixed_bonus": [False, True]}) == (lowest, highest)

@@ -13,8 +13,9 @@ from typer.testing import CliRunner
 
 from loanlab.cli import app
 from loanlab.core.errors import LoanlabError
+from loanlab.core.money import Money
 from loanlab.recruiting.ledger import open_ledger
-from loanlab.recruiting.paying import write_again
+from loanlab.recruiting.paying import pay, write_again
 from tests.support.paying import UNDER_WAY, Office, lines, person, pid, write
 from tests.support.recruits import PROLIFIC, new_id, prolific_link
 from tests.support.visitor import Visitor
@@ -40,6 +41,7 @@ def test_a_real_export_is_paid_once_from_the_command_line(server, office):
     ("keys", "shown", "listed"),
     [
         ({"currency": "GBP", "country": "GB"}, "£3.30", "3.30"),
+        ({"currency": "EUR", "country": "DE", "language": "de"}, "3,30\xa0€", "3.30"),
         ({"currency": "JPY", "bonus_dollars": 151, "participation_fee": 1500}, "¥332", "332"),
     ],
 )
@@ -49,7 +51,33 @@ def test_a_person_is_listed_for_what_their_last_page_shows(server, office, keys,
     [row] = session.export()
     code = row["participant.completion_code"]
     assert shown in visitor.html and code in visitor.html
-    assert office.pay(row) == [f"{code},{listed}"] and shown in office.report
+    assert office.pay(row) == [f"{code},{listed}"]
+    assert Money(keys["currency"]).format(float(listed) * 100) in office.report
+    [entry] = csv.DictReader(office.ledger.read_text().splitlines())
+    assert (entry["currency"], entry["bonus"]) == (keys["currency"], listed)
+
+
+def test_writing_over_a_label_in_the_ledger_does_not_list_that_person_again(office):
+    row = person(1, platform="link", label="sam", completion_code="BCDFGHJK")
+    assert office.pay(row) == ["sam,1.25"]
+    office.ledger.write_text(office.ledger.read_text().replace("sam", "[erased]"))
+    assert office.pay(row, out="second.csv") == []
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_what_the_prolific_tab_has_sent_is_not_listed_from_any_export(office, order):
+    exports = [
+        write(
+            office.folder / f"{at}.csv",
+            [
+                person(n) | {"participant.bonus_status": status}
+                for n, status in enumerate(statuses, 1)
+            ],
+        )
+        for at, statuses in enumerate([("sent", "due"), ("by_file", "by_file")])
+    ]
+    pay(exports[::order], office.ledger, office.out)
+    assert office.listed() == lines(2)
 
 
 @settings(max_examples=12)

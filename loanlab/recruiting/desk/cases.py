@@ -37,7 +37,7 @@ class Case:
     recruit: Recruit | None
     listed: ListedSubmission | None
     paid_cents: int
-    """All bonuses that Prolific shows for them in this study."""
+    """All bonuses that Prolific shows for them in this study, if it was asked."""
     paid_codes: Collection[str]
     """The completion codes that only a finisher sees."""
     money: Money

@@ -16,8 +16,10 @@ class BonusStatus(StrEnum):
     IN_DOUBT = "in_doubt"
     """Noted before the call that pays, and kept if no answer comes."""
     SENT = "sent"
+    OTHER_SUM = "other_sum"
+    """Prolific shows a bonus, but not the amount that they earned."""
     PAID = "paid"
-    """Prolific shows some bonus, whoever gave it."""
+    """Prolific shows it, whoever gave it."""
 
 
 class Mark(NamedTuple):

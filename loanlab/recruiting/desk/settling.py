@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from loanlab.core.study import Study
 from loanlab.files.submissions import STATUSES, SUBMITTED
 from loanlab.recruiting.desk.cases import Case
-from loanlab.recruiting.desk.records import BonusStatus, Mark, Records
+from loanlab.recruiting.desk.records import BonusStatus, Mark, Records, Recruit
 from loanlab.recruiting.mismatches import Step
 from loanlab.recruiting.prolific import MOST_BONUSES, paid_codes
 from loanlab.recruiting.prolific_api import InDoubtError, Prolific, ProlificError
@@ -34,17 +34,13 @@ class Settlement:
     records: Records
 
     def cases(self, with_bonuses: bool = True) -> list[Case]:
-        """Ask Prolific, and note its answers. Bonuses cost a call for each person."""
+        """Ask Prolific, and note its answers. Bonuses cost a call for each unpaid person."""
         listed = _by_person(self.prolific.submissions(self.study_id))
         # Read after Prolific's list, so that whoever has submitted has finished here too.
         recruits = {recruit.person: recruit for recruit in self.records.recruits()}
         statuses = {person: own[-1].submission.status for person, own in listed.items()}
         self.records.note("submission_status", statuses)
-        earners = [r for r in recruits.values() if r.bonus_cents and r.person in listed]
-        paid = self._paid_cents({r.person: listed[r.person] for r in earners if with_bonuses})
-        news = [r.person for r in earners if paid.get(r.person) and r.bonus.status != "paid"]
-        if news:
-            self.records.mark_bonuses(news, Mark(BonusStatus.PAID, time.time()))
+        paid = self._find_paid(recruits.values(), listed) if with_bonuses else {}
         finishers = [person for person, recruit in recruits.items() if recruit.has_finished]
         codes, money = paid_codes(self.study), self.study.money
         return [
@@ -107,12 +103,24 @@ class Settlement:
             self.prolific.message(self.study_id, alike, text)
             self.records.note(DEBRIEF_SENT, dict.fromkeys(alike, True))
 
-    def _paid_cents(self, listed: Listed) -> dict[str, int]:
-        def total(own: Sequence[ListedSubmission]) -> int:
-            return sum(sum(self.prolific.paid_cents(submission.id)) for submission in own)
+    def _find_paid(self, recruits: Iterable[Recruit], listed: Listed) -> dict[str, int]:
+        """Mark those for whom Prolific shows a bonus, and return the sum of each."""
 
+        def total(recruit: Recruit) -> int:
+            return sum(sum(self.prolific.paid_cents(own.id)) for own in listed[recruit.person])
+
+        earners = (r for r in recruits if r.bonus_cents and r.person in listed)
+        unpaid = [recruit for recruit in earners if recruit.bonus.status != BonusStatus.PAID]
         with ThreadPoolExecutor(_CALLS_AT_ONCE) as calls:
-            return dict(zip(listed, calls.map(total, listed.values()), strict=True))
+            shown = dict(zip(unpaid, calls.map(total, unpaid), strict=True))
+        news = defaultdict(list)
+        for recruit, cents in shown.items():
+            status = BonusStatus.PAID if cents == recruit.bonus_cents else BonusStatus.OTHER_SUM
+            if cents and status != recruit.bonus.status:
+                news[status].append(recruit.person)
+        for status, people in news.items():
+            self.records.mark_bonuses(people, Mark(status, time.time()))
+        return {recruit.person: cents for recruit, cents in shown.items()}
 
 
 def ticket(case: Case) -> str:

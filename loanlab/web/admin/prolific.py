@@ -92,6 +92,8 @@ class Tab:
                 "study": self.study,
                 "places": self.study.target or self.records.read(lambda at: at.num_participants),
                 "link": self.link,
+                "earlier": len(dict(self.records.read(earlier_participants))),
+                "has_arrivals": bool(self.records.read(studies.arrivals)),
             }
         if listing.status == "UNPUBLISHED":
             return {
@@ -141,10 +143,11 @@ class Tab:
         if link.partition("?")[0].split("/")[-2:] != self.link.split("/")[-2:]:
             raise ProlificError(f"The link should end as this session's does: {self.link}")
         project = publishing.chosen_project(self.prolific, form.get("project"), self.study)
-        earlier = self.records.read(earlier_participants)
+        earlier = self.records.read(earlier_participants) if form.get("blocklist") else []
         listing = publishing.create_draft(
             self.prolific, project, self.config, self.code, link, size, earlier
         )
+        self.study_id = listing.id
 
         def remember(session: Session) -> None:
             remember_draft(session, Drafted(listing.id, project.workspace))
@@ -207,8 +210,8 @@ class Tab:
     def _admit(self, session: Session, total: int) -> None:
         if total > session.num_participants and not places.can_grow(session.config):
             raise ProlificError(f"This session cannot grow past {session.num_participants} places")
-        drafted = drafted_for(session)
-        studies.keep_for_study(session, drafted.study_id if drafted else self.study_id)
+        if studies.own_study(session) != self.study_id:
+            studies.keep_for_study(session, self.study_id)
         places.plan_for(session, total)
 
     def _price(self, listing: Listing, more: int) -> Variables:

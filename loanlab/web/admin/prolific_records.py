@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Callable, Collection, Coroutine, Mapping, Sequence
+from concurrent.futures import wait
 from typing import Any, TypeVar
 
 from markupsafe import Markup
@@ -90,7 +91,11 @@ class SessionRecords:
         return db.get_or_404(Session, code=self._code)  # type: ignore[no-any-return]
 
     def _wait_for(self, turn: Coroutine[Any, Any, T]) -> T:
-        return asyncio.run_coroutine_threadsafe(turn, self._loop).result()
+        future = asyncio.run_coroutine_threadsafe(turn, self._loop)
+        while not wait([future], timeout=1).done:
+            if not self._loop.is_running():  # or this thread would keep the process alive
+                raise RuntimeError("the server has stopped")
+        return future.result()
 
 
 def earlier_participants(session: Session) -> list[Earlier]:
