@@ -1,7 +1,6 @@
 """The report's tables and figure for a researcher's own design."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from math import ceil
 from textwrap import fill
 from typing import Any
@@ -13,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from loanlab.analysis.models import TERMS
 from loanlab.analysis.results import Exhibits
-from loanlab.analysis.sentences import capitalized, verdict_in_words
+from loanlab.analysis.sentences import capitalized, labelled, titled, verdict_in_words
 from loanlab.core.design import Design
 from loanlab.core.factors import cross
 from loanlab.core.hypotheses import read_hypotheses, where_measured
@@ -33,16 +32,16 @@ from loanlab.reporting import (
 
 STAR = "* The 95% interval leaves out zero."
 MOST_CELLS_SHOWN = 48
-_OUTCOMES_ACROSS = 4
+_OUTCOMES_ACROSS = 3  # as many as fit a phone, and a printed page
 _MARKERS = "os^Dv"  # so that the levels can be told apart in grey print
 
 
-def verdicts(design: Design, hypotheses: pd.DataFrame) -> Bullets:
+def verdicts(design: Design, hypotheses: pd.DataFrame, status: str) -> Bullets:
     pairs = zip(read_hypotheses(design), hypotheses.to_dict("records"), strict=True)
-    return Bullets([verdict_in_words(design, claim, row) for claim, row in pairs])
+    return Bullets([labelled(verdict_in_words(design, claim, row), status) for claim, row in pairs])
 
 
-def hypotheses_table(design: Design, hypotheses: pd.DataFrame, study: str) -> Table:
+def hypotheses_table(design: Design, hypotheses: pd.DataFrame, study: str, status: str) -> Table:
     rows = [
         {
             "Hypothesis": f"{row['hypothesis']}: {design.outcomes[row['outcome']].title}, "
@@ -58,7 +57,7 @@ def hypotheses_table(design: Design, hypotheses: pd.DataFrame, study: str) -> Ta
     note = (
         "The 95% intervals are not corrected. Not supported does not mean that there is no effect."
     )
-    return Table(pd.DataFrame(rows), f"Hypotheses: {study}", right, note)
+    return Table(pd.DataFrame(rows), titled(f"Hypotheses: {study}", status), right, note)
 
 
 def hypotheses_by_sample(samples: Mapping[str, pd.DataFrame], caption: str) -> Table:
@@ -88,14 +87,20 @@ def factorial_blocks(
             "cell_means.csv, and any models are in coefficients.csv."
         ]
     blocks: list[Block] = []
-    if design.factors:
-        caption = "The mean of each outcome in each cell, with its 95% interval."
-        alt = "Points with intervals, in a panel for each outcome. The next table has the values."
-        blocks.append(exhibits.chart(f"{name}_cells", draw_cells(design, means), caption, alt))
-    blocks += _in_parts(f"{name}_cells", _means_table(design, means, name), 2, exhibits)
-    if len(coefficients):
-        table = _coefficients_table(design, coefficients, name)
-        blocks += _in_parts(f"{name}_factorial", table, 1, exhibits)
+    outcomes = means["outcome"].unique()
+    parts = np.array_split(outcomes, ceil(len(outcomes) / _OUTCOMES_ACROSS))
+    for place, part in enumerate(parts, start=1):
+        cells, terms = (rows[rows["outcome"].isin(part)] for rows in (means, coefficients))
+        suffix = f"_{place}" * (place > 1)
+        if design.factors:
+            caption = "The mean of each outcome in each cell, with its 95% interval."
+            alt = "Points with intervals, in a panel for each outcome. The table has the values."
+            figure = draw_cells(design, cells)
+            blocks.append(exhibits.chart(f"{name}_cells{suffix}", figure, caption, alt))
+        blocks.append(exhibits.table(f"{name}_cells{suffix}", _means_table(design, cells, name)))
+        if len(terms):
+            table = _coefficients_table(design, terms, name)
+            blocks.append(exhibits.table(f"{name}_factorial{suffix}", table))
     return blocks
 
 
@@ -112,21 +117,18 @@ def draw_cells(design: Design, means: pd.DataFrame) -> Figure:
     ]
     lines = [label.splitlines() for label in labels]
     outcomes = means.groupby("outcome", sort=False)
-    columns = 2 if outcomes.ngroups == 4 else min(outcomes.ngroups, 3)
-    rows = ceil(outcomes.ngroups / columns)
     each = max(0.13 * len(series), 0.14 * max(map(len, lines))) + 0.14
     figure, panels = new_figure(
-        rows,
-        columns,
-        height=0.45 + rows * (0.8 + each * len(labels)),
+        1,
+        outcomes.ngroups,
+        height=1.35 + each * len(labels),
         left=0.25 + 0.066 * max(len(line) for label in lines for line in label),
         top=0.6,
-        bottom=0.65,
+        bottom=0.7,
         column_gap=0.3,
-        row_gap=0.8,
     )
     places = np.arange(len(labels))
-    for place, (axes, (outcome, own)) in enumerate(zip(panels, outcomes, strict=False)):
+    for place, (axes, (outcome, own)) in enumerate(zip(panels, outcomes, strict=True)):
         own = own.reindex(range(len(design.cells)))  # some cells may not have this outcome
         for order, level in enumerate(series):
             shown = own.iloc[order * len(labels) : (order + 1) * len(labels)]
@@ -137,27 +139,15 @@ def draw_cells(design: Design, means: pd.DataFrame) -> Figure:
         about = design.outcomes[str(outcome)]
         axes.set(title=fill(about.title, 24), xlabel=capitalized(about.unit))
         axes.set_ylim(len(labels) - 0.5, -0.5)
-        axes.set_yticks(places, [""] * len(labels) if place % columns else labels, color=INK)
+        axes.set_yticks(places, [""] * len(labels) if place else labels, color=INK)
         axes.set_yticks(places[1:] - 0.5, minor=True)
         axes.tick_params(axis="y", which="both", length=0)
         axes.grid(False)
         axes.grid(axis="y", which="minor")
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    for axes in panels[outcomes.ngroups :]:
-        axes.set_visible(False)
     if is_coloured:
         legend_above(figure, columns=min(len(series), 3))
     return figure
-
-
-def _in_parts(file: str, table: Table, labels: int, exhibits: Exhibits) -> list[Block]:
-    """With as many outcomes as fit a printed page, each part repeating the columns of labels."""
-    parts: list[Block] = []
-    names = list(table.frame.columns)
-    for part, start in enumerate(range(labels, len(names), _OUTCOMES_ACROSS), start=1):
-        frame = table.frame[names[:labels] + names[start : start + _OUTCOMES_ACROSS]]
-        parts.append(exhibits.table(file + f"_{part}" * (part > 1), replace(table, frame=frame)))
-    return parts
 
 
 def _means_table(design: Design, means: pd.DataFrame, study: str) -> Table:

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 from babel import Locale
 
+from loanlab.analysis.exports import cells
 from loanlab.analysis.pools import Pool
 from loanlab.analysis.results import Tidied
 from loanlab.analysis.sentences import in_a_sentence, listed
@@ -15,7 +16,7 @@ from loanlab.reporting import counted, number
 _PLATFORMS = {"link": "a link", "prolific": "Prolific", "mturk": "Amazon Mechanical Turk"}
 
 
-def sample_in_words(tidied: Tidied[Any], pool: Pool) -> str:
+def sample_in_words(tidied: Tidied[Any], pool: Pool, export: pd.DataFrame) -> str:
     members = tidied.participants.loc[pool.members]
     people = members[members["included"]]
     batches = tidied.batches[tidied.batches["batch"].isin(members["batch"])]
@@ -31,14 +32,13 @@ def sample_in_words(tidied: Tidied[Any], pool: Pool) -> str:
     sentences = [
         f"We recruited participants through {platforms}{days}, in "
         f"{counted(len(batches), 'session', 'sessions')}.",
-        f"Of {batches['arrived'].sum():,} who arrived, {len(members):,} began this study's task"
-        " and left us their data.",
+        f"Of {batches['arrived'].sum():,} who arrived, {len(members):,} began this study's task.",
         f"We excluded {len(reasons):,} ({'; '.join(lost)}), which left {len(people):,}."
         if lost
         else "We excluded none of them.",
     ]
     if len(people):
-        sentences += [*_genders(people), _languages(people), *_time(people), *_pay(people)]
+        sentences += [*_genders(people), _languages(people), *_time(people), *_pay(people, export)]
     return " ".join(sentences)
 
 
@@ -65,8 +65,8 @@ def _genders(people: pd.DataFrame) -> list[str]:
         return []
     women, men = (int(people["gender"].eq(gender).sum()) for gender in ("female", "male"))
     others = len(people) - women - men
-    rest = f", and {others:,} gave another gender or none" if others else ""
-    return [f"Of these, {women:,} were female and {men:,} male{rest}."]
+    rest = f", and {others:,} who gave another gender or none" if others else ""
+    return [f"They were {counted(women, 'woman', 'women')} and {counted(men, 'man', 'men')}{rest}."]
 
 
 def _time(people: pd.DataFrame) -> list[str]:
@@ -78,8 +78,13 @@ def _time(people: pd.DataFrame) -> list[str]:
     )
 
 
-def _pay(people: pd.DataFrame) -> list[str]:
+def _pay(people: pd.DataFrame, export: pd.DataFrame) -> list[str]:
     """Amounts in different currencies are never added up."""
-    bonuses = people["bonus"].astype(float).groupby(_setting(people, "currency")).mean()
-    means = [Money(str(code)).format(to_cents(mean)) for code, mean in bonuses.items() if mean > 0]
-    return [f"The mean bonus was {listed(means)}, beside the base pay."] if means else []
+    sentences = []
+    for currency, own in people.groupby(_setting(people, "currency")):
+        money, bonus = Money(str(currency)), own["bonus"].astype(float).mean()
+        fees = cells(export.loc[own.index], "session.config.participation_fee").dropna().unique()
+        base = " or ".join(money.format(to_cents(fee)) for fee in fees)
+        extra = f", and the mean bonus {money.format(to_cents(bonus))}" if bonus > 0 else ""
+        sentences += [f"The base pay was {base}{extra}."] if base else []
+    return sentences

@@ -75,17 +75,19 @@ def verdict_in_words(design: Design, claim: Hypothesis, row: dict[Any, Any]) -> 
         return f"{opening}: {row['reason']}."
     test = "equivalence test, " if claim.bound else ""
     evidence = f"{interval_in_words(row)}; {test}Holm's {p_in_words(row['p_holm'])}"
-    return f"{opening}: {effect_in_words(design, claim.term, row)} ({evidence})."
+    effect = effect_in_words(design, claim.term, claim.outcome, row["estimate"])
+    return f"{opening}: {effect} ({evidence})."
 
 
 def finding(design: Design, term: Term, row: dict[Any, Any]) -> str:
     """`row` is the term's in coefficients.csv."""
-    return f"{capitalized(effect_in_words(design, term, row))} ({interval_in_words(row)})."
+    effect = effect_in_words(design, term, row["outcome"], row["estimate"])
+    return f"{capitalized(effect)} ({interval_in_words(row)})."
 
 
-def effect_in_words(design: Design, term: Term, row: dict[Any, Any]) -> str:
+def effect_in_words(design: Design, term: Term, name: str, value: float) -> str:
     """Such as "people under the fair AI made 1.20 more loan applications than those under …"."""
-    outcome, value = design.outcomes[row["outcome"]], row["estimate"]
+    outcome = design.outcomes[name]
     *inner, last = term.contrasts
     amount = f"{number(abs(value))} {outcome.unit} {'higher' if value >= 0 else 'lower'}"
     subject = _named(outcome)
@@ -121,10 +123,27 @@ def sides_in_words(design: Design, contrast: Contrast) -> tuple[str, str]:
 
 
 def interval_in_words(row: dict[Any, Any]) -> str:
-    """Of the size of a difference whose direction the sentence has already given."""
+    """Of the size of a difference whose direction the sentence has already given.
+
+    An end near zero gets more digits, since its side of zero is the finding.
+    """
     sign = 1 if row["estimate"] >= 0 else -1
     low, high = sorted([sign * row["ci_low"], sign * row["ci_high"]])
-    return f"95% CI {number(low, ',.2f')} to {number(high, ',.2f')}"
+    ends = (number(end, ",.1g" if 0 < abs(end) < 0.005 else "z,.2f") for end in (low, high))
+    return f"95% CI {' to '.join(ends)}"
+
+
+def status_of(is_registered: bool, has_plan: bool) -> str:
+    """Without a plan, nothing is called either."""
+    return ("registered" if is_registered else "exploratory") * has_plan
+
+
+def labelled(text: str, status: str) -> str:
+    return f"{capitalized(status)}: {text}" if status else text
+
+
+def titled(title: str, status: str) -> str:
+    return f"{title} ({status})" if status else title
 
 
 def listed(names: list[str]) -> str:

@@ -1,6 +1,5 @@
 """What the report concludes: hypotheses, factorial models, dropout and flagged people."""
 
-import html
 import json
 import re
 
@@ -14,13 +13,12 @@ from loanlab.analysis.dropout import Sides, bounds_table
 from loanlab.analysis.exports import read_exports
 from loanlab.analysis.loan.results import loan_results
 from loanlab.analysis.models import OUTCOMES
-from loanlab.analysis.pipeline import analyze
-from loanlab.analysis.results import Options
 from loanlab.analysis.sentences import verdict_in_words
 from loanlab.core.hypotheses import read_hypotheses
 from loanlab.experiments import design_of
 from loanlab.project import session_config
 from tests.support.exports import leave, save, synthetic
+from tests.support.reports import analyzed
 
 DECLARED = {
     "factors": {"improvement_cost": [5, 10], "tone": ["plain", "warm"]},
@@ -38,13 +36,6 @@ DECLARED["hypotheses"]["H4"]["equivalence"] = 0.1  # too narrow to be shown
 def own_study(n, **changes):
     declared = {key: json.dumps(value) for key, value in (DECLARED | changes).items()}
     return synthetic(n=n, effects={"trust.improvement_cost[10]": -2.0}, **declared)
-
-
-def analyzed(export, folder, **options):
-    """The results' folder, and the text of its report."""
-    analyze([save(export, folder / "export.csv")], folder / "out", Options(**options))
-    page = (folder / "out" / "report.html").read_text("utf-8").partition("<main>")[2]
-    return folder / "out", " ".join(html.unescape(re.sub("<[^>]+>", " ", page)).split())
 
 
 @pytest.fixture(scope="module")

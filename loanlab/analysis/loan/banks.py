@@ -35,6 +35,7 @@ from loanlab.reporting import (
 CLOSED = 0.25
 """The gap has closed if surely less than this share of it is left."""
 _SHIFTS = ["lender_shift_a", "lender_shift_b"]
+_COLORS = PALETTE[1], PALETTE[0]  # red and blue
 _PANELS_AT_ONCE = 6
 
 
@@ -133,7 +134,7 @@ def draw_paths(cells: dict[str, pd.DataFrame], groups: tuple[str, ...]) -> Figur
     for axes, title, own in zip(panels, titles, cells.values(), strict=False):
         banks = own.groupby("bank")
         wide = own.assign(place=banks.cumcount() + 1).pivot(index="place", columns="bank")
-        for shift, group, color, dashes in zip(_SHIFTS, groups, PALETTE, ("-", "--"), strict=False):
+        for shift, group, color, dashes in zip(_SHIFTS, groups, _COLORS, ("-", "--"), strict=False):
             lines = [bank.dropna().reset_index().to_numpy() for _, bank in wide[shift].items()]
             axes.add_collection(LineCollection(lines, color=color, linewidth=0.5, alpha=0.45))
             mean = pd.DataFrame(wide[shift]).ffill().mean(axis=1)

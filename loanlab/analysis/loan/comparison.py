@@ -11,7 +11,7 @@ from loanlab.analysis.loan.figures import STANDINGS, UNITS, arm_titles
 from loanlab.analysis.loan.results import LoanResults, StudyResults
 from loanlab.analysis.models import cell_numbers
 from loanlab.analysis.results import Exhibits
-from loanlab.analysis.sentences import decider_of
+from loanlab.analysis.sentences import decider_of, titled
 from loanlab.core.design import Design
 from loanlab.core.hypotheses import divisions_of
 from loanlab.loan.game import ACTIONS, Game
@@ -115,7 +115,9 @@ def draw_comparison(compared: pd.DataFrame, decider: str) -> Figure:
 def optimal_play_sections(results: LoanResults, exhibits: Exhibits) -> list[Section]:
     """Nothing, unless someone who is analyzed had a choice to make."""
     studies = [
-        Section(result.study.name, _blocks(result, results.rounds, exhibits))
+        Section(
+            titled(result.study.name, result.status()), _blocks(result, results.rounds, exhibits)
+        )
         for result in results.studies
         if len(result.people) and result.max_rounds > 1
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
 from loanlab.analysis import review
@@ -31,7 +32,7 @@ def analyze_loans(export: pd.DataFrame, options: Options, exhibits: Exhibits) ->
         options.progress(f"Drawing {result.study.name}")
         sections.append(study_section(result, exhibits))
     sections += optimal_play_sections(results, exhibits)
-    sections.append(methods_section(results, options.seed))
+    sections.append(methods_section(results, export, options.seed))
     tables = _tables(results)
     public = [*PUBLIC, *tables.keys() & {"hypotheses"}]
     glossary = merged(results.glossary, GLOSSARY)
@@ -44,13 +45,13 @@ def _tables(results: LoanResults) -> dict[str, pd.DataFrame]:
         return by_study({result.study.name: pick(result) for result in results.studies}, header)
 
     declared = {
-        "hypotheses": stacked(lambda r: r.hypotheses),
+        "hypotheses": stacked(_hypotheses),
         "cell_means": stacked(lambda r: r.cell_means),
     }
     return {
         "participants": results.participants,
         "rounds": results.rounds,
-        "coefficients": stacked(lambda r: r.coefficients, *COLUMNS),
+        "coefficients": stacked(_coefficients, *COLUMNS),
         "coefficients_without_exclusions": stacked(lambda r: r.everyone.coefficients, *COLUMNS),
         "coefficients_without_flagged": stacked(lambda r: r.unflagged.coefficients, *COLUMNS),
         **{name: table for name, table in declared.items() if len(table)},
@@ -60,6 +61,19 @@ def _tables(results: LoanResults) -> dict[str, pd.DataFrame]:
         "rules": stacked(lambda r: pd.DataFrame(r.study.settings.items(), columns=_RULES)),
         "review": results.review,
     }
+
+
+def _hypotheses(result: StudyResults) -> pd.DataFrame:
+    status = result.status("hypotheses")
+    return result.hypotheses.assign(status=status) if status else result.hypotheses
+
+
+def _coefficients(result: StudyResults) -> pd.DataFrame:
+    table = result.coefficients
+    if not result.has_plan:
+        return table
+    is_test = table.index.isin(result.paper_coefficients.index) & table["bound"].notna()
+    return table.assign(status=np.where(is_test, result.status("paper"), result.status()))
 
 
 def _messages(results: LoanResults, options: Options) -> list[str]:

@@ -3,7 +3,7 @@
 from loanlab.analysis.factorial import MODEL, VERDICTS
 from loanlab.analysis.models import MODEL_NAMES
 from loanlab.analysis.result_columns import RESULT_COLUMNS
-from loanlab.core.columns import Column, by_name
+from loanlab.core.columns import Column, by_name, one_of
 
 GLOSSARY = by_name(
     *RESULT_COLUMNS.values(),
@@ -30,6 +30,7 @@ GLOSSARY = by_name(
         "p_holm", float, "The p value, adjusted by Holm's method for all of a study's hypotheses."
     ),
     Column("verdict", str, "What the test says of the hypothesis.", VERDICTS),
+    Column("status", str, "Whether the plan holds this test.", one_of("registered", "exploratory")),
     Column("reason", str, "Why the hypothesis was not tested."),
     Column("cell", str, "The level of each factor."),
     Column("question", str, "The demographic question."),

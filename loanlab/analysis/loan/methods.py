@@ -1,5 +1,7 @@
 """One loan study's methods, in paragraphs for a paper. They name only what was run."""
 
+import pandas as pd
+
 from loanlab.analysis.least_squares import RESAMPLES
 from loanlab.analysis.loan.results import LoanResults, StudyResults, scales_of
 from loanlab.analysis.sample import language_names, sample_in_words
@@ -21,12 +23,12 @@ _PAPER_MODELS = {
 }
 
 
-def methods_section(results: LoanResults, seed: int) -> Section:
+def methods_section(results: LoanResults, export: pd.DataFrame, seed: int) -> Section:
     studies = [
         Section(
             result.study.name,
             [
-                sample_in_words(results, result.study),
+                sample_in_words(results, result.study, export),
                 _game(result),
                 _measures(result),
                 _tests(result, seed),
@@ -43,8 +45,10 @@ def methods_section(results: LoanResults, seed: int) -> Section:
 
 def unlike_the_paper(result: StudyResults) -> list[str]:
     """How the study differs from the paper's nearest one, apart from its people."""
+    varied = {factor.key for factor in result.study.design.factors}
     changes = [
-        f"{key} = {str(at).replace(', ', ' or ')}" for key, at in result.study.departures.items()
+        f"{key} as a factor" if key in varied else f"{key} = {value}"
+        for key, value in result.study.departures.items()
     ]
     languages = sorted(set(language_names(result.assigned)))
     return changes + [f"language = {' or '.join(languages)}"] * (languages != ["English"])
@@ -82,8 +86,7 @@ def _game(result: StudyResults) -> str:
     if factors := [f"{at.key} ({', '.join(map(str, at.levels))})" for at in design.factors]:
         cells_made = f", which made {len(cells):,} cells" * (len(factors) > 1)
         sentences.append(f"We varied {listed(factors)} between people{cells_made}.")
-    varied = tuple(f"{factor.key} = " for factor in design.factors)
-    if changes := [each for each in unlike_the_paper(result) if not each.startswith(varied)]:
+    if changes := [each for each in unlike_the_paper(result) if not each.endswith("a factor")]:
         sentences.append(f"Unlike theirs, the study had {listed(changes)}.")
     return " ".join(sentences)
 
@@ -112,6 +115,9 @@ def _tests(result: StudyResults, seed: int) -> str:
     if not fitted and not tested:
         return "No model was fitted. The study's results say why."
     sentences = []
+    if result.study.is_registered:
+        tests = "The hypotheses were" if len(result.hypotheses) else "The regressions were"
+        sentences.append(f"{tests} in our registered plan, and all other results are exploratory.")
     if tested or "factorial" in fitted:
         errors = ", with HC2 standard errors and Satterthwaite's degrees of freedom"
         sentences.append(
@@ -137,8 +143,10 @@ def _tests(result: StudyResults, seed: int) -> str:
         sentences.append(
             "The market is the unit in every model: standard errors are clustered by market, with "
             "Bell and McCaffrey's correction for few clusters (CR2) and Satterthwaite's degrees of "
-            "freedom. Someone whose bank did not learn is a cluster of one."
+            "freedom."
         )
+        if result.people["market"].isna().any():
+            sentences.append("Someone whose bank did not learn is a cluster of one.")
     elif paper:
         sentences.append(
             f"Their intervals are percentiles of {RESAMPLES:,} resamples of participants, with "

@@ -11,7 +11,7 @@ from loanlab.analysis.loan.summary import paper_effects
 from loanlab.analysis.models import COVARIATES
 from loanlab.analysis.reliability import scales_table
 from loanlab.analysis.results import Exhibits
-from loanlab.analysis.sentences import decider_of, listed
+from loanlab.analysis.sentences import decider_of, listed, titled
 from loanlab.reporting import Block, Note, Section
 
 _TREATMENT_TERMS = ("fair_ai", "advantaged", "disadvantaged")
@@ -19,7 +19,13 @@ _NOBODY = "There is no table here, because nobody is analyzed."
 
 
 def study_section(result: StudyResults, exhibits: Exhibits) -> Section:
-    parts = [Section(title, part(result, exhibits)) for title, part in PARTS.items()]
+    parts = [
+        Section(
+            titled(title, result.status("paper" if part is _main_results else "")),
+            part(result, exhibits),
+        )
+        for title, part in PARTS.items()
+    ]
     filled = [part for part in parts if part.blocks]
     notes = map(Note, result.omissions)
     return Section(f"Results of {result.study.name}", [_design(result), *notes, *filled])

@@ -14,7 +14,7 @@ from loanlab.analysis.loan.tidy import tidy_loans
 from loanlab.analysis.models import OUTCOMES
 from loanlab.analysis.reliability import describe_scales
 from loanlab.analysis.results import Options, Tidied
-from loanlab.analysis.sentences import decider_of, reworded
+from loanlab.analysis.sentences import decider_of, reworded, status_of
 from loanlab.core.questionnaire import Scale
 from loanlab.loan.rules import Rules
 
@@ -46,6 +46,13 @@ class StudyResults:
     demographics: pd.DataFrame
     cell_means: pd.DataFrame
     scales: pd.DataFrame
+    has_plan: bool = False
+    """The analysis was given a registered plan, of this study or another."""
+
+    def status(self, part: str = "") -> str:
+        """A plan registers the "hypotheses" or, if it has none, the "paper" models."""
+        registered = "hypotheses" if len(self.hypotheses) else "paper"
+        return status_of(self.study.is_registered and part == registered, self.has_plan)
 
     @property
     def max_rounds(self) -> int:
@@ -85,7 +92,7 @@ def loan_results(export: pd.DataFrame, options: Options | None = None) -> LoanRe
     bounds = equivalence_bounds(options.bounds, dict.fromkeys([*OUTCOMES, *own]))
     options.progress("Estimating")
     studies = [
-        _study_results(study, tidied.participants.loc[study.members], options.seed, bounds)
+        _study_results(study, tidied.participants.loc[study.members], options, bounds)
         for study in tidied.pools
     ]
     return LoanResults(**vars(tidied), studies=studies)
@@ -101,9 +108,9 @@ def _factorial_outcomes(study: LoanPool) -> list[str]:
 
 
 def _study_results(
-    study: LoanPool, assigned: pd.DataFrame, seed: int, bounds: Mapping[str, float]
+    study: LoanPool, assigned: pd.DataFrame, options: Options, bounds: Mapping[str, float]
 ) -> StudyResults:
-    people = assigned[assigned["included"]]
+    people, seed = assigned[assigned["included"]], options.seed
     main = _analyze(study, people, seed, bounds)
     everyone, unflagged = (
         main if len(others) == len(people) else _analyze(study, others, seed, bounds)
@@ -122,6 +129,7 @@ def _study_results(
         demographics=descriptives.demographics(people),
         cell_means=factorial.describe_cells(study.design, people, _factorial_outcomes(study)),
         scales=describe_scales(people, scales_of(study)),
+        has_plan=options.plan is not None,
     )
 
 

@@ -8,7 +8,7 @@ from loanlab.analysis.loan.results import StudyResults
 from loanlab.analysis.loan.robustness import comparisons
 from loanlab.analysis.models import OUTCOMES
 from loanlab.analysis.results import Exhibits
-from loanlab.analysis.sentences import decider_of, finding, listed
+from loanlab.analysis.sentences import decider_of, finding, labelled, listed
 from loanlab.core.hypotheses import Term, factorial_terms, in_the_paper
 from loanlab.reporting import Block, Note, counted, number
 
@@ -22,13 +22,21 @@ def summary(result: StudyResults, exhibits: Exhibits) -> list[Block]:
     name, design = result.study.name, result.study.design
     blocks: list[Block] = [*map(Note, _dropout(result))]
     if len(result.hypotheses):
-        table = factorial_report.hypotheses_table(design, result.hypotheses, name)
-        blocks.append(factorial_report.verdicts(design, result.hypotheses))
+        status = result.status("hypotheses")
+        table = factorial_report.hypotheses_table(design, result.hypotheses, name, status)
+        blocks.append(factorial_report.verdicts(design, result.hypotheses, status))
         blocks.append(exhibits.table(f"{name}_hypotheses", table))
-    abstract = [_who(result), *gap_in_words(result), *_own_effects(result), *paper_effects(result)]
+    blocks.append(_who(result))
+    if own := [*gap_in_words(result), *_own_effects(result)]:
+        blocks.append(labelled(" ".join(own), result.status()))
+    paper = paper_effects(result)
+    if len(result.paper_coefficients) and (len(result.hypotheses) or own):
+        paper.insert(0, "The paper's regressions also adjust for the survey's traits.")
+    blocks.append(labelled(" ".join(paper), result.status("paper")))
     if len(result.coefficients):
-        abstract.append("These comparisons are not corrected for multiple testing.")
-    return [*blocks, " ".join(abstract), *map(Note, _cautions(result))]
+        but = "Apart from the hypotheses, these" if len(result.hypotheses) else "These"
+        blocks.append(f"{but} comparisons are not corrected for multiple testing.")
+    return [*blocks, *map(Note, _cautions(result))]
 
 
 def warnings(result: StudyResults) -> list[str]:

@@ -10,6 +10,8 @@ from loanlab.analysis.pools import Pool
 from loanlab.analysis.reliability import describe_scales, scales_table
 from loanlab.analysis.result_columns import by_study
 from loanlab.analysis.results import Exhibits, Findings, Options, Tidied
+from loanlab.analysis.sample import sample_in_words
+from loanlab.analysis.sentences import status_of, titled
 from loanlab.analysis.shortlisting import report
 from loanlab.analysis.shortlisting.estimates import HEADERS, RatingEstimates, estimate, slopes_table
 from loanlab.analysis.shortlisting.glossary import GLOSSARY
@@ -66,10 +68,12 @@ def analyze_shortlisting(export: pd.DataFrame, options: Options, exhibits: Exhib
     notes = [apart] if len(studies) > 1 else []
 
     warnings = {at.name: [*signs_warning(_analyzed(results, at)), *at.cautions] for at in pools}
-    found = [
-        Section(name, [*report.summary(studies[name]), *map(Note, own)])
-        for name, own in warnings.items()
-    ]
+    has_plan = options.plan is not None
+    found = []
+    for pool in pools:
+        status = status_of(pool.is_registered, has_plan)
+        summary = report.summary(studies[pool.name], sizes[pool.name], status)
+        found.append(Section(pool.name, [*summary, *map(Note, warnings[pool.name])]))
     flow = flow_chart("shortlisting_flow", results.screening, sizes, exhibits)
     who: list[Block] = [count, *map(Note, notes), flow, batches_table(results.batches)]
     sections = [
@@ -79,10 +83,19 @@ def analyze_shortlisting(export: pd.DataFrame, options: Options, exhibits: Exhib
     cautions = []
     for pool in pools:
         options.progress(f"Drawing {pool.name}")
-        sections.append(_study_section(pool, results, exhibits))
+        sections.append(_study_section(pool, results, exhibits, has_plan))
         remarks = [*warnings[pool.name], *studies[pool.name].cautions]
         cautions += [f"{pool.name}: {remark}" for remark in remarks]
-    sections.append(report.methods_section(studies.values()))
+    methods = [
+        Section(
+            at.name,
+            [sample_in_words(results, at, export), report.methods_in_words(studies[at.name])],
+        )
+        for at in pools
+    ]
+    sections.append(
+        Section("Methods of the shortlisting experiment", methods or ["Nobody is analyzed."])
+    )
     glossary = merged(results.glossary, GLOSSARY)
     messages = [count, *notes, *cautions]
     return Findings(_tables(results), PUBLIC, glossary, sections, messages, results.pools)
@@ -106,12 +119,19 @@ def _tables(results: ShortlistingResults) -> dict[str, pd.DataFrame]:
     return tables
 
 
-def _study_section(pool: Pool, results: ShortlistingResults, exhibits: Exhibits) -> Section:
+def _study_section(
+    pool: Pool, results: ShortlistingResults, exhibits: Exhibits, has_plan: bool
+) -> Section:
     name, found, people = pool.name, results.studies[pool.name], _analyzed(results, pool)
-    parts = report.parts(name, found, exhibits)
+    planned, further = status_of(pool.is_registered, has_plan), status_of(False, has_plan)
+    parts = [
+        Section(titled(at.title, planned), at.blocks) for at in report.parts(name, found, exhibits)
+    ]
     if pool.design.scales:
         table = scales_table(results.scales[name], pool.design.scales, name)
-        parts.append(Section("Your scales", [exhibits.table(f"{name}_scales", table)]))
+        parts.append(
+            Section(titled("Your scales", further), [exhibits.table(f"{name}_scales", table)])
+        )
     signs = signs_blocks(people, name)
     if people["flagged"].any():
         unflagged = results.slopes_without_flagged[name]
@@ -120,7 +140,7 @@ def _study_section(pool: Pool, results: ShortlistingResults, exhibits: Exhibits)
         else:
             table = report.slopes_by_sample(found.tables["slopes"], unflagged, name)
             signs.append(exhibits.table(f"{name}_flagged_people", table))
-    parts.append(Section("Signs of programs", signs))
+    parts.append(Section(titled("Signs of programs", further), signs))
     return Section(
         f"Fairness and trust: {name}", [_design(people), *map(Note, found.cautions), *parts]
     )

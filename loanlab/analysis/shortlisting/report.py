@@ -1,15 +1,25 @@
 """The report's section about one shortlisting study."""
 
-from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
 
 from loanlab.analysis.results import Exhibits
+from loanlab.analysis.sentences import interval_in_words, labelled
 from loanlab.analysis.shortlisting.estimates import EFFECTS, FACTORS, RatingEstimates
 from loanlab.analysis.shortlisting.figures import draw_means
 from loanlab.analysis.shortlisting.tidy import OUTCOMES
-from loanlab.reporting import Block, Bullets, Section, Table, number, p_in_words, p_value, span
+from loanlab.reporting import (
+    Block,
+    Bullets,
+    Section,
+    Table,
+    counted,
+    number,
+    p_in_words,
+    p_value,
+    span,
+)
 
 _CAPTIONS = {
     "level": "Means at each level, with 95% intervals that take every rating as independent.",
@@ -25,16 +35,16 @@ _LEVELS_ACROSS = 10  # as many columns as fit a printed page
 _TOO_FEW = "There is no table here: it takes two people whose ratings vary, at two levels or more."
 
 
-def methods_section(studies: Collection[RatingEstimates]) -> Section:
+def methods_in_words(found: RatingEstimates) -> str:
     """Of what was run."""
-    slopes = {effect for found in studies for effect in found.tables["slopes"]["effect"]}
+    slopes = set(found.tables["slopes"]["effect"])
     points = {
         "The questions and the normalization are those of Zhou, Verma, Mittal and Chen (2021). "
         "The tasks and the bands are not theirs.": True,
         "Trust is the mean of six items. Each outcome is then normalized within each "
-        "person, from 0 at their lowest rating to 1 at their highest.": bool(studies),
+        "person, from 0 at their lowest rating to 1 at their highest.": True,
         "The one-way ANOVAs and Tukey's HSD are the paper's. Only Tukey's tests are adjusted for "
-        "multiple comparisons.": any(len(found.tables["anova"]) for found in studies),
+        "multiple comparisons.": len(found.tables["anova"]) > 0,
         "Slopes are from least squares with an intercept for each person. For the parity "
         "difference, the test equals a t test on each person's own slope.": bool(slopes),
         "H3 is tested with two straight lines that meet halfway along the range of levels. "
@@ -43,13 +53,30 @@ def methods_section(studies: Collection[RatingEstimates]) -> Section:
         in slopes,
         "Training tasks and withdrawn answers are used nowhere.": True,
     }
-    applied = [point for point, applies in points.items() if applies]
-    return Section("Methods of the shortlisting experiment", [Bullets(applied)])
+    return " ".join(point for point, applies in points.items() if applies)
 
 
-def summary(found: RatingEstimates) -> list[Block]:
-    """The paper's hypotheses, for the top of the report."""
-    return _hypotheses(found) or ["No hypothesis is tested: too few people's ratings vary."]
+def summary(found: RatingEstimates, people: int, status: str) -> list[Block]:
+    """A few sentences for an abstract, and then the paper's hypotheses."""
+    slopes = found.tables["slopes"].query("scale == 'raw' and effect == 'slope'")
+    abstract = [
+        f"We analyzed {counted(people)} who rated an AI's shortlists of men and women.",
+        *(
+            f"For each 10 percentage points more between the two shortlisting rates, "
+            f"{OUTCOMES[row['outcome']].lower()} (from 1 to 5) was {number(abs(row['estimate']))} "
+            f"points {'higher' if row['estimate'] >= 0 else 'lower'} ({interval_in_words(row)})."
+            for row in _per_tenth(slopes[slopes["n"] >= FEWEST_FOR_A_VERDICT])
+        ),
+    ]
+    tests = _hypotheses(found, status) or [
+        "No hypothesis is tested: too few people's ratings vary."
+    ]
+    return [" ".join(abstract), *tests]
+
+
+def _per_tenth(slopes: pd.DataFrame) -> list[dict[Any, Any]]:
+    tenths = {name: slopes[name] / 10 for name in ("estimate", "ci_low", "ci_high")}
+    return slopes.assign(**tenths).to_dict("records")
 
 
 def parts(name: str, found: RatingEstimates, exhibits: Exhibits) -> list[Section]:
@@ -76,7 +103,7 @@ def slopes_by_sample(everyone: pd.DataFrame, unflagged: pd.DataFrame, name: str)
     return Table(frame, f"With and without flagged people: {name}")
 
 
-def _hypotheses(found: RatingEstimates) -> list[Block]:
+def _hypotheses(found: RatingEstimates, status: str) -> list[Block]:
     slopes = {
         (row["outcome"], row["effect"]): row
         for row in found.tables["slopes"].to_dict("records")
@@ -115,7 +142,7 @@ def _hypotheses(found: RatingEstimates) -> list[Block]:
         "These tests are of ratings normalized within each person, from 0 at their lowest to 1 at "
         "their highest. A slope is the change from equal shortlisting rates to a gap of 1."
     )
-    return [lead, Bullets(points)] if points else []
+    return [lead, Bullets([labelled(point, status) for point in points])] if points else []
 
 
 def _means(name: str, found: RatingEstimates, exhibits: Exhibits) -> list[Block]:
