@@ -37,7 +37,7 @@ def write_ethics(
 ) -> None:
     study = Study.from_config(design.config)
     sections = [
-        _overview(study),
+        _overview(study, design),
         procedure(design, variants),
         _consent(study, design),
         _deception(design, variants),
@@ -58,7 +58,7 @@ def write_ethics(
     )
 
 
-def _overview(study: Study) -> Section:
+def _overview(study: Study, design: Design) -> Section:
     def detail(key: str) -> str:
         return BLANK if key in study.placeholders else str(getattr(study, key)).strip()
 
@@ -71,6 +71,7 @@ def _overview(study: Study) -> Section:
         "Country": english.territories[study.country],
         "Language": Locale.parse(study.language).get_display_name(english),
         "Duration": f"About {study.expected_minutes} minutes, online",
+        "Listing": "" if study.platform == "link" else terms.description(design.config),
         **{key.replace("_", " ").capitalize(): detail(key) for key in NOTICE_KEYS},
     }
     rows = [(name, text) for name, text in details.items() if text]

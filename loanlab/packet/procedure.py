@@ -76,10 +76,10 @@ def _shortlisting(design: Design) -> list[Block]:
     gaps = [task.parity_difference for task in read_tasks(Shortlisting.from_config(design.config))]
     return [
         f"People play a recruiter. After {len(TRAINING)} for practice, they see "
-        f"{counted(len(gaps), 'shortlist', 'shortlists')} of job applicants in a random order, and rate the "
-        "fairness of each and their trust in the AI that is said to have made it. The gap between "
-        f"the shares of men and women who are shortlisted runs from {min(gaps) * 100:.0f} to "
-        f"{max(gaps) * 100:.0f} percentage points."
+        f"{counted(len(gaps), 'shortlist', 'shortlists')} of job applicants in a random order, "
+        "and rate the fairness of each and their trust in the AI that is said to have made it. "
+        "The gap between the shares of men and women who are shortlisted runs from "
+        f"{min(gaps) * 100:.0f} to {max(gaps) * 100:.0f} percentage points."
     ]
 
 

@@ -17,7 +17,7 @@ from otree.database import db
 from otree.lookup import get_page_lookup
 from otree.models import Participant
 from otree.session import create_session
-from otree.templating import nodes
+from otree.templating import nodes, render
 from starlette.testclient import TestClient
 
 from loanlab.core.assignment import stage_cells
@@ -148,7 +148,10 @@ def _outside_the_study(session: Any) -> Iterator[dict[str, Any]]:
         entry.Refusal.WRONG_STUDY: platform == "prolific",
         entry.Refusal.REPEAT: platform != "link",
     }
-    responses = {"entry/Welcome": entry.welcome(session)}
+    responses = {}
+    if platform == "mturk":
+        responses["entry/Listing"] = render(session.config["mturk_hit_settings"]["template"], {})
+    responses["entry/Welcome"] = entry.welcome(session)
     for reason in entry.Refusal:
         if can_happen.get(reason, True):
             responses[f"exits/{reason}"] = entry.turn_away(session, reason)

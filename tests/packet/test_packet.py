@@ -28,7 +28,8 @@ OWN = PROLIFIC | {
     "treatment": "unfair",
     "factors": {"tone": ["warm", "cold"], "application_cost": [40, 50]},
     "scales": {"ease": {"items": ["The game was easy to follow."]}},
-    "own_fields": {"has_borrowed": {"share": True}},
+    "hypotheses": {"H1": {"outcome": "ease", "term": "tone[cold]", "effect": 1.0, "sd": 1.0}},
+    "own_fields": {"has_borrowed": {"share": True, "outcome": True}},
 }
 OWN_FIELDS = """
     has_borrowed = models.BooleanField(label="Have you ever borrowed?")
@@ -125,7 +126,9 @@ def test_a_researchers_page_field_and_factor_are_in_the_packet(own):
     assert [data[name][-1] for name in ("debts", "has_borrowed", "tone")] == ["No", "Yes", "Yes"]
     assert data["ease_1"][0] == "The game was easy to follow."
     assert "Borrowing" in text_of((own / "ethics.html").read_text("utf-8"))
-    assert "tone" in (own / "plan.json").read_text("utf-8")
+    for name in ("plan.json", "preregistration.md"):
+        text = (own / name).read_text("utf-8")
+        assert "tone" in text and "has_borrowed" in text
 
 
 def test_each_variant_is_shown_once_with_its_conditions(own):
