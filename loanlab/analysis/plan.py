@@ -55,7 +55,7 @@ class Plan(Keys):
     hypotheses: dict[str, dict[str, Any]]
     """As a config declares them."""
     tests: dict[str, str]
-    """Of each hypothesis or, if there are none, of the paper's models."""
+    """Of each hypothesis or, if there are none, of each model."""
     exclusions: dict[str, str]
     bounds: dict[str, PositiveFloat]
     """Of equivalence, for the estimates that are no hypothesis."""
@@ -109,7 +109,7 @@ def plan_for(
         rules |= section.from_config(design.config_of({})).model_dump(mode="json")
     factors = {factor.key: list(factor.levels) for factor in design.factors}
     hypotheses = read_hypotheses(design)
-    papers = _loan_tests(design) if is_loan else _SHORTLISTING_TESTS
+    every_model = _loan_tests(design) if is_loan else _SHORTLISTING_TESTS
     return Plan(
         loanlab=version("loanlab"),
         experiment=experiment.name,
@@ -118,7 +118,7 @@ def plan_for(
         factors=factors,
         measures=_measures(design),
         hypotheses={claim.name: _as_declared(claim) for claim in hypotheses},
-        tests={claim.name: _test(design, claim) for claim in hypotheses} or papers,
+        tests={claim.name: _test(design, claim) for claim in hypotheses} or every_model,
         exclusions={each.name: each.label for each in experiment.exclusions},
         bounds=models.EQUIVALENCE_BOUNDS | dict(bounds or {}) if is_loan else {},
         bands=[] if is_loan else [band.name for band in bands],
@@ -188,9 +188,16 @@ def _loan_tests(design: Design) -> dict[str, str]:
         if _has_markets(design)
         else f"It is the percentile interval of {RESAMPLES:,} bootstrap resamples of people."
     )
-    return {
+    tests = {
         name: f"Least squares of each of {', '.join(models.OUTCOMES)} on {', '.join(terms[:-1])}. "
         f"An effect is reliable if its 95% interval leaves out zero. {interval} "
         "There is no correction for multiple comparisons."
         for name, terms in models.MODELS.items()
     }
+    if design.declares_factors or design.outcomes.keys() - models.OUTCOMES.keys():
+        tests["factorial"] = (
+            "Each main effect and interaction, in a least-squares model of each outcome with a "
+            f"mean for each cell, adjusted for initial_level. {_errors(design)} "
+            "There is no correction for multiple comparisons."
+        )
+    return tests

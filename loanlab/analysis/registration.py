@@ -91,13 +91,11 @@ def plan_findings(findings: Sequence[Findings], export: pd.DataFrame, options: O
     if (wanted := plan.sample.usable_people) not in (None, size):
         rows.append((", ".join(names), "sample", "usable_people", str(wanted), str(size)))
     table = pd.DataFrame(rows, columns=["study", *GLOSSARY])
-    tested = (
-        "Its hypotheses are" if plan.hypotheses else "It has no hypotheses: the paper's tests are"
-    )
+    tested = "hypotheses" if plan.hypotheses else f"tests ({', '.join(plan.tests)})"
     scope = (
         f"{options.plan.name} has the SHA-256 {digest}: compare it with your registration. It was "
         f"made with loanlab {plan.loanlab}, and is applied to {', '.join(names)}. "
-        f"{tested} the registered tests. Every other result is exploratory."
+        f"Its {tested} are registered. Every other result is exploratory."
     )
     count = f"Departures from the plan: {len(table) or 'none'}."
     blocks: list[Block] = [scope, count]
@@ -113,15 +111,15 @@ def _departures(
     plan: Plan, pool: Pool, assigned: pd.DataFrame, analyzed: pd.DataFrame, options: Options
 ) -> Iterator[Departure]:
     """Each session is compared, since pooled sessions can differ in some keys."""
-    experiment = pool.design.experiment
+    experiment, tests = pool.design.experiment, plan_for(pool.design).tests
     for _, row in assigned.drop_duplicates("session.code").iterrows():
         design = Design(experiment, experiment.defaults() | config_of(row))
-        for name, claim in plan_for(design).hypotheses.items():
+        actual = plan_for(design, 0, options.bounds, options.bands)
+        yield from _changes(plan, actual.model_copy(update={"tests": tests}))
+        for name, claim in actual.hypotheses.items():
             if (planned := plan.hypotheses.get(name)) != claim:
-                actual = f"the session declares {_claim(claim)}, which is not a registered test"
-                yield "hypothesis", name, _claim(planned) if planned else _ABSENT, actual
-        design = _with_hypotheses(design, pool.design.hypotheses)
-        yield from _changes(plan, plan_for(design, 0, options.bounds, options.bands))
+                declared = f"the session declares {_claim(claim)}, which is not a registered test"
+                yield "hypothesis", name, _claim(planned) if planned else _ABSENT, declared
     for name, claim in plan.hypotheses.items():
         if obstacle := _obstacle(pool, name, claim):
             yield (

@@ -85,6 +85,23 @@ def test_a_pilot_is_not_compared_but_each_pooled_session_is(tmp_path):
         departures(plan, pilot)
 
 
+def test_a_pooled_session_with_a_pinned_treatment_is_a_departure(tmp_path):
+    claim = {"hypotheses": json.dumps({"H1": {"outcome": "retention", "term": "fair_ai"}})}
+    plan = write_plan(tmp_path, n=70, **claim)
+    found = departures(plan, synthetic(**claim), synthetic("study1_fair", n=10))
+    assert found == {("rule", "treatment", '["fair", "unfair"]', "fair")}
+
+
+def test_the_plan_names_the_tests_that_the_design_gets():
+    def tests(config, **changes):
+        return plan_of(session_config(config, changes))["tests"]
+
+    assert "clustered by market" in tests("learning_bank")["H1"]
+    assert "bootstrap" in tests("study1")["own_group"]
+    assert "bootstrap" not in tests("study1", lender="learning")["own_group"]
+    assert "factorial" in tests("study1", factors=PLANNED["factors"]).keys() - tests("study2")
+
+
 def test_a_hypothesis_that_the_study_cannot_test_is_a_departure(tmp_path):
     found = departures(write_plan(tmp_path, **PLANNED), synthetic())
     assert {row[:2] for row in found} == {

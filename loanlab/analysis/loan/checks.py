@@ -16,6 +16,7 @@ from loanlab.analysis.loan.players import (
     as_index,
     by_cell,
     cell_headers,
+    of_each,
 )
 from loanlab.analysis.loan.switch_checks import MECHANIC_CHECKS, market_breaches
 from loanlab.core.columns import player_column
@@ -79,18 +80,15 @@ def _game_breaches(players: Players) -> Iterator[Breach]:
 
 def _round_breaches(players: Players, rounds: list[Round]) -> Iterator[Breach]:
     rules, appeals = players.condition.rules, players.condition.switches.appeals
-    scheme, bank = Scheme(players.condition.procedure.improvement), players.bank
-    moves = np.array([transition.moves > 0 for transition in players.transitions])
-    results = np.array([transition.chances > 0 for transition in players.transitions])
-    coins = np.array([transition.coins for transition in players.transitions])
+    scheme, transition = Scheme(players.condition.procedure.improvement), players.transition
     last_level = players["participant.start_level"]
     yield (
         ~((rules.start_level_min <= last_level) & (last_level <= rules.start_level_max)),
         "participant.start_level",
         f"this session has only {rules.start_level_min} to {rules.start_level_max}",
     )
-    playing = np.ones(len(bank), dtype=bool)
-    last_balance = np.full(len(bank), float(rules.start_coins))
+    playing = np.ones(len(last_level), dtype=bool)
+    last_balance = np.full(len(last_level), float(rules.start_coins))
     for now in rounds:
         at, applied, chose = now.header, now.applied, now["action"] != ""
         playing = playing & (now.number <= rules.max_rounds)
@@ -108,7 +106,7 @@ def _round_breaches(players: Players, rounds: list[Round]) -> Iterator[Breach]:
 
         tried, start = now.improving * 1, as_index(last_level)
         end, won = now.index("level"), now.index("approved")
-        can_move = np.where(applied, moves[bank, tried, start, end], end == start)
+        can_move = np.where(applied, transition.moves[tried, start, end] > 0, end == start)
         yield (
             chose & ~(can_move & (now["level"] == end)),
             at("level"),
@@ -120,12 +118,12 @@ def _round_breaches(players: Players, rounds: list[Round]) -> Iterator[Breach]:
             "only applications, and all, are decided",
         )
         yield (
-            applied & ~results[bank, tried, start, end, won],
+            applied & (of_each(transition.approval, end) == 1 - won),
             at("approved"),
             "that decision has no chance under this session's rules",
         )
         from_appeal = np.nan_to_num(appeals.net_coins(rules, now["overturned"]))
-        balance = last_balance + applied * coins[bank, tried, won] + from_appeal
+        balance = last_balance + applied * transition.coins[tried, won] + from_appeal
         yield (
             chose & (now["balance"] != balance),
             at("balance"),
@@ -137,9 +135,8 @@ def _round_breaches(players: Players, rounds: list[Round]) -> Iterator[Breach]:
 def _chart_breaches(players: Players, rounds: list[Round]) -> Iterator[Breach]:
     """The charts are the manipulation, so they must be those of the bank that the person met."""
     condition, rules = players.condition, players.condition.rules
-    crowds = np.array([cell_chances(rules, shifts) for shifts in players.shifts])
-    bands = band_members(rules.high_level)[:, None] @ crowds[:, None]
-    chances = bands.reshape(len(crowds), LEVELS, len(COUNT_NAMES))
+    bands = band_members(rules.high_level)[:, None] @ cell_chances(rules, players.shifts)[:, None]
+    chances = bands.reshape(len(bands), LEVELS, len(COUNT_NAMES))
     who = "their bank" if condition.lender.learns else f"the {condition.procedure.treatment} AI"
     expected = f"{who} would not give that count under this session's rules"
     for now in rounds:
@@ -155,7 +152,7 @@ def _chart_breaches(players: Players, rounds: list[Round]) -> Iterator[Breach]:
         )
         differs = abs(crowd_size(counts) - size) > 0
         yield differs, now.header("crowd_size"), "the charts add up to another total"
-        for name, chance in zip(COUNT_NAMES, chances[players.bank, level].T, strict=True):
+        for name, chance in zip(COUNT_NAMES, of_each(chances, level).T, strict=True):
             yield _is_beyond_chance(counts[name], size, chance), now.header(name), expected
 
 

@@ -16,7 +16,7 @@ from loanlab.loan.columns import APPLICANT
 from loanlab.loan.condition import Condition
 from loanlab.loan.crowd import SIDES
 from loanlab.loan.experiment import LOAN
-from loanlab.loan.lenders import Shifts, starting_shifts
+from loanlab.loan.lenders import starting_shifts
 from loanlab.loan.rules import TOP_LEVEL, Action, Scheme
 from loanlab.loan.transition import Transition
 
@@ -51,30 +51,20 @@ class Players:
         return self.columns[header][self.places]
 
     @cached_property
-    def _banks(self) -> tuple[list[Shifts], Any]:
+    def shifts(self) -> Any:
+        """Of the bank that each person met; shape (people, 2)."""
         condition = self.condition
-        if not condition.lender.learns:
-            start = starting_shifts(condition.rules, condition.procedure.treatment)
-            return [start], np.zeros(len(self.places), dtype=int)
-        stored = np.stack([self[header] for header in SHIFTS], axis=-1)
-        distinct, bank = np.unique(stored, axis=0, return_inverse=True)
-        return [Shifts(*pair) for pair in distinct.tolist()], bank
-
-    @property
-    def shifts(self) -> list[Shifts]:
-        """Each state of a bank that anyone met. A fixed bank has one."""
-        return self._banks[0]
-
-    @property
-    def bank(self) -> Any:
-        """Each person's place in `shifts` and in `transitions`."""
-        return self._banks[1]
+        if condition.lender.learns:
+            return np.stack([self[header] for header in SHIFTS], axis=-1)
+        start = starting_shifts(condition.rules, condition.procedure.treatment)
+        return np.tile(start, (len(self.places), 1))
 
     @cached_property
-    def transitions(self) -> list[Transition]:
-        rules, procedure = self.condition.rules, self.condition.procedure
-        side, scheme = procedure.groups.index(self.group), Scheme(procedure.improvement)
-        return [rules.transition(shifts[side], scheme) for shifts in self.shifts]
+    def transition(self) -> Transition:
+        """Its `approval` has a row for each person."""
+        procedure = self.condition.procedure
+        own = self.shifts[:, [procedure.groups.index(self.group)]]
+        return self.condition.rules.transition(own, Scheme(procedure.improvement))
 
 
 @dataclass(frozen=True)
@@ -101,6 +91,11 @@ class Round:
     @cached_property
     def improving(self) -> Any:
         return self["action"] == Action.IMPROVE
+
+
+def of_each(rows: Any, index: Any) -> Any:
+    """From each person's row, the entry at their index."""
+    return rows[np.arange(len(rows)), index]
 
 
 def as_index(values: Any) -> Any:

@@ -5,11 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from loanlab.analysis.loan.players import SHIFTS, Breach, Players, Round
+from loanlab.analysis.loan.players import SHIFTS, Breach, Players, Round, of_each
 from loanlab.core.money import to_cents
-from loanlab.loan.mechanics.base import Application
 from loanlab.loan.rules import LEVELS
-from loanlab.loan.transition import Step
 
 _ROUNDING = 1e-6  # of a chance, in a file that a spreadsheet has saved
 
@@ -33,15 +31,15 @@ def _needed_levels(players: Players, rounds: list[Round]) -> Iterator[Breach]:
     """It says that the draw was below that level's chance, and not below any lower level's."""
     # Older versions did not store it, and had no explanations.
     is_optional = players.condition.switches.explanation.explanation == "none"
-    approval = np.array([transition.approval for transition in players.transitions])
+    approval = players.transition.approval
     edges = np.pad(approval, ((0, 0), (0, 1)), constant_values=1)  # the last is for "no level"
     floors = np.maximum.accumulate(np.pad(approval, ((0, 0), (1, 0))), axis=1)
     for now in rounds:
         stored, header = now.has("needed_level"), now.header("needed_level")
         yield stored & ~now.applied, header, "there was no application"
         needed = np.where(stored, now.index("needed_level"), LEVELS)
-        lowest, highest = floors[players.bank, needed], edges[players.bank, needed]
-        chance = approval[players.bank, now.index("level")]
+        lowest, highest = of_each(floors, needed), of_each(edges, needed)
+        chance = of_each(approval, now.index("level"))
         fits = (lowest < highest) & np.where(now["approved"], lowest < chance, highest > chance)
         fits = np.where(stored, fits & (now["needed_level"] == needed), fits | is_optional)
         yield now.applied & ~fits, header, "no draw gives both that and this round's decision"
@@ -67,12 +65,6 @@ def _appeals(players: Players, rounds: list[Round]) -> Iterator[Breach]:
 
 def _beliefs(players: Players, rounds: list[Round]) -> Iterator[Breach]:
     beliefs = players.condition.switches.beliefs
-    improving, level = np.indices((2, LEVELS))
-    undrawn = Step(*[np.nan] * len(Step._fields))
-    records = (
-        beliefs.record(Application(at, level, improving, undrawn)) for at in players.transitions
-    )
-    true_chances = np.array([record.get("true_chance", level * np.nan) for record in records])
     for now in rounds:
         asked = now.applied & bool(beliefs.asks())
         cause = "a belief comes with each application if `beliefs` is on, and never otherwise"
@@ -80,7 +72,7 @@ def _beliefs(players: Players, rounds: list[Round]) -> Iterator[Breach]:
             yield now.has(name) != asked, now.header(name), cause
         belief = now["belief"]
         yield (belief < 0) | (belief > 100), now.header("belief"), "a belief is from 0 to 100"
-        chance = true_chances[players.bank, now.improving * 1, now.index("level_before")]
+        chance = players.transition.approval_chance(now.index("level_before"), now.improving)
         yield (
             abs(now["true_chance"] - chance) > _ROUNDING,
             now.header("true_chance"),

@@ -11,8 +11,8 @@ read <- function(name) read.csv(paste0(name, ".csv"), colClasses = "character", 
 between_people <- function(people, outcome, model, terms) {
   people <- people[complete.cases(people[c(outcome, terms)]), ]
   x <- if (model == "factorial") factorial_columns(people)
-  x <- do.call(cbind, c(x, lapply(people[terms], as.numeric), list(constant = rep(1, nrow(people)))))
-  lm.fit(x, as.numeric(people[[outcome]]))$coefficients
+  x <- c(x, lapply(people[terms], as.numeric), list(constant = rep(1, nrow(people))))
+  lm.fit(do.call(cbind, x), as.numeric(people[[outcome]]))$coefficients
 }
 
 # A centred dummy for each level but the first, and every product of those. A coefficient is
@@ -27,7 +27,9 @@ factorial_columns <- function(people) {
     for (i in seq_len(nrow(levels))[-1]) {
       term <- levels$term[i]
       columns[[term]] <- (people[[column]] == levels$coded_as[i]) - 1 / nrow(levels)
-      for (name in names(earlier)) columns[[paste0(name, ":", term)]] <- earlier[[name]] * columns[[term]]
+      for (name in names(earlier)) {
+        columns[[paste0(name, ":", term)]] <- earlier[[name]] * columns[[term]]
+      }
     }
   }
   columns
@@ -58,14 +60,15 @@ within_people <- function(ratings, outcome, model, terms) {
 }
 
 models <- read("models")
-results <- data.frame(models[0, c("study", "outcome", "model")], term = character(), estimate = numeric())
+about <- c("study", "outcome", "model")
+results <- data.frame(models[0, about], term = character(), estimate = numeric())
 for (i in seq_len(nrow(models))) {
   m <- models[i, ]
   rows <- read(m$file)
   rows <- rows[rows$study %in% m$study & rows$included == "1", ]
   estimate <- if (m$file == "ratings") within_people else between_people
   found <- estimate(rows, m$outcome, m$model, setdiff(strsplit(m$terms, " ")[[1]], NA))
-  about <- m[c("study", "outcome", "model")]
-  results <- rbind(results, data.frame(about, term = names(found), estimate = found, row.names = NULL))
+  found <- data.frame(m[about], term = names(found), estimate = found, row.names = NULL)
+  results <- rbind(results, found)
 }
 write.csv(results, "reproduced.csv", row.names = FALSE)
