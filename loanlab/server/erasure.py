@@ -3,6 +3,7 @@
 Their place stays, used and empty, so that nobody else's number, draws or arm change.
 """
 
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -86,20 +87,30 @@ def erase_again(engine: Engine, folder: DataFolder) -> None:
     if erased and not erased.isdisjoint(map(_fingerprint, _used_places(engine))):
         with backups_lock(folder):
             back = {
-                database: [place for place in places if _fingerprint(place) in erased]
-                for database, places in _everyone(engine, folder).items()
+                database: [at for at in _used_places(database) if _fingerprint(at) in erased]
+                for database in (engine, *readable_copies(engine, folder))
             }
             _erase(back, folder)
 
 
-def copies_of(engine: Engine, folder: DataFolder) -> list[Engine]:
+def readable_copies(engine: Engine, folder: DataFolder) -> Iterator[Engine]:
+    """For work that nobody waits on, which one damaged backup must not stop."""
+    for copy in _copies(engine, folder):
+        try:
+            if holds_a_study(copy):
+                yield copy
+        except LoanlabError as error:
+            logging.getLogger(__name__).warning("Nothing can be deleted from a backup: %s", error)
+
+
+def _copies(engine: Engine, folder: DataFolder) -> list[Engine]:
     """The backups, and any other SQLite file in the data folder."""
     live = Path(engine.url.database or "")
     return [open_file(path) for path in _files(folder) if path != live and _is_sqlite(path)]
 
 
 def _everyone(engine: Engine, folder: DataFolder | None) -> dict[Engine, list[Place]]:
-    databases = filter(holds_a_study, [engine, *copies_of(engine, folder)]) if folder else [engine]
+    databases = filter(holds_a_study, [engine, *_copies(engine, folder)]) if folder else [engine]
     return {database: _used_places(database) for database in databases}
 
 

@@ -8,8 +8,8 @@ from sqlalchemy.engine import Engine
 from loanlab.core.errors import LoanlabError
 from loanlab.server.backups import backups_lock
 from loanlab.server.blanking import drop_old_bytes, keep_only
-from loanlab.server.database import connect, holds_a_study
-from loanlab.server.erasure import copies_of
+from loanlab.server.database import connect
+from loanlab.server.erasure import readable_copies
 from loanlab.server.folder import DataFolder
 
 # What a withdrawal leaves in the database. A backup gets it too, so that the pay is not lost.
@@ -24,11 +24,10 @@ def delete_from_backups(engine: Engine, folder: DataFolder) -> None:
     """Safe while the server runs. A backup that is as it should be is only read."""
     with backups_lock(folder):
         withdrawn = _people(engine, "withdrawn")
-        for copy in copies_of(engine, folder) if withdrawn else ():
+        for copy in readable_copies(engine, folder) if withdrawn else ():
             try:
-                if holds_a_study(copy):
-                    _delete_from(copy, withdrawn)
-            except LoanlabError as error:
+                _delete_from(copy, withdrawn)
+            except LoanlabError as error:  # as on a full disk. The next start tries again
                 logging.getLogger(__name__).warning("Withdrawn answers may be left: %s", error)
 
 

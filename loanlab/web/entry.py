@@ -7,8 +7,10 @@ import json
 import re
 import secrets
 from base64 import b64decode
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from otree.models import Participant, Session
 from otree.templating import render
@@ -51,7 +53,7 @@ _OUTCOMES = {
     Refusal.REPEAT: (403, Exit.REPEAT),
     Refusal.CLOSED: (403, Exit.CLOSED),
     Refusal.FULL: (404, Exit.FULL),
-    Refusal.WITHDRAWN: (200, None),
+    Refusal.WITHDRAWN: (200, Exit.DECLINED),
 }
 
 
@@ -76,17 +78,27 @@ def admit(session: Session, request: Request) -> Response:
     if arrival is None:
         return turn_away(session, Refusal.BAD_LINK)
     own = _own_place(session, arrival, request)
-    if refusal := refusal_of(session, arrival, own):
-        if refusal == Refusal.WRONG_STUDY:
-            studies.count_stranger(session)
-        return turn_away(session, refusal)
-    if own or has_acted(session, request):
-        response = start(own or take_place(session, arrival), arrival)
-    else:
-        response = welcome(session)
+    response = receive(session, request, arrival, own, lambda place: _start(place, arrival))
     if arrival.browser:
         response.set_cookie(BROWSER_COOKIE, arrival.browser, COOKIE_SECONDS, httponly=True)
     return response
+
+
+def receive(
+    session: Session,
+    request: Request,
+    arrival: Arrival,
+    own: Participant | None,
+    seat: Callable[[Participant], Response],
+) -> Response:
+    """Turn someone away, ask them to begin, or `seat` them in their `own` place or a new one."""
+    if refusal := _refusal_of(session, arrival, own):
+        if refusal == Refusal.WRONG_STUDY:
+            studies.count_stranger(session)
+        return turn_away(session, refusal)
+    if own or _has_acted(session, request):
+        return seat(own or _take_place(session, arrival))
+    return _welcome(session)
 
 
 def admit_to(place: Participant, request: Request) -> Response:
@@ -98,14 +110,14 @@ def admit_to(place: Participant, request: Request) -> Response:
         if places.is_closed(session):
             return turn_away(session, Refusal.CLOSED)
         if label and (own := places.place_by_label(session, label)):
-            return start(own, Arrival())
-        if not has_acted(session, request):
-            return welcome(session)
+            return _start(own, Arrival())
+        if not _has_acted(session, request):
+            return _welcome(session)
         places.use_link(place)
-    return start(place, Arrival(label))
+    return _start(place, Arrival(label))
 
 
-def refusal_of(session: Session, arrival: Arrival, own: Participant | None) -> Refusal | None:
+def _refusal_of(session: Session, arrival: Arrival, own: Participant | None) -> Refusal | None:
     if own:
         # A second Prolific study on the same link would pay them again for the same work.
         sent_by = {arrival.study, own._vars.get(studies.STUDY)} - {None}
@@ -119,15 +131,15 @@ def refusal_of(session: Session, arrival: Arrival, own: Participant | None) -> R
     return None if places.has_room(session) else Refusal.FULL
 
 
-def has_acted(session: Session, request: Request) -> bool:
+def _has_acted(session: Session, request: Request) -> bool:
     """A demo, or a preview with no ending, pays nobody: there, opening the link is enough."""
     is_trial = session.is_demo or LAST_APP not in session.config["app_sequence"]
     leads_straight_in = is_trial or session.use_browser_bots
     return request.method == "POST" or bool(leads_straight_in and request.method == "GET")
 
 
-def take_place(session: Session, arrival: Arrival) -> Participant:
-    """For someone whom `refusal_of` lets in."""
+def _take_place(session: Session, arrival: Arrival) -> Participant:
+    """For someone whom `_refusal_of` lets in."""
     place = places.free_or_new_place(session)
     if arrival.study:
         studies.count_newcomer(session, arrival.study)
@@ -136,28 +148,30 @@ def take_place(session: Session, arrival: Arrival) -> Participant:
     return place
 
 
-def start(participant: Participant, arrival: Arrival) -> Response:
+def _start(participant: Participant, arrival: Arrival) -> Response:
     """Start the clock, the first time only, and go to the person's page."""
     participant.vars.update(arrival.ids)
     participant.initialize(arrival.label)
     return RedirectResponse(participant._url_i_should_be_on(), status_code=302)
 
 
-def welcome(session: Session) -> Response:
+def _welcome(session: Session) -> Response:
     study = Study.from_config(session.config)
-    facts = {"institution": study.institution, "minutes": study.expected_minutes}
-    with speaking(phrasebook_for(session.config)):
-        response: Response = render("loanlab/Start.html", facts | {"contact": study.contact})
-    return response
+    return _page(session, "Start", institution=study.institution, minutes=study.expected_minutes)
 
 
 def turn_away(session: Session, reason: Refusal) -> Response:
-    study = Study.from_config(session.config)
     status, way = _OUTCOMES[reason]
-    context = {"reason": reason.value, "contact": study.contact}
-    with speaking(phrasebook_for(session.config)):
-        response: Response = render("loanlab/TurnedAway.html", context | way_out(study, way, False))
+    way_back = way_out(Study.from_config(session.config), way, is_paid=False)
+    response = _page(session, "TurnedAway", reason=reason.value, **way_back)
     response.status_code = status
+    return response
+
+
+def _page(session: Session, name: str, **context: Any) -> Response:
+    context["contact"] = Study.from_config(session.config).contact
+    with speaking(phrasebook_for(session.config)):
+        response: Response = render(f"loanlab/{name}.html", context)
     return response
 
 

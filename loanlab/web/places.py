@@ -19,6 +19,7 @@ from loanlab.web import sample, storage, studies
 LINK_LENGTH, CODE_LENGTH = 8, 12  # of the code that a place is made with, and of a newcomer's
 MAX_PLACES = 20_000
 MOST_GROWTH = 3  # times the planned size, which is enough if two in three drop out
+SPARE_PLACES = 20  # on top of that, since a small session can be unlucky
 SETS_UP_NO_PLAYER = {"shortlisting"}  # its `creating_session` only stores the tasks
 
 
@@ -113,7 +114,7 @@ def most_places(session: Session) -> int:
     target = Study.from_config(session.config).target
     if not ((target or is_published(session)) and can_grow(session.config)):
         return int(session.num_participants)
-    most = min(MOST_GROWTH * max(target, planned(session)), MAX_PLACES)
+    most = min(MOST_GROWTH * max(target, planned(session)) + SPARE_PLACES, MAX_PLACES)
     return max(most, session.num_participants)
 
 

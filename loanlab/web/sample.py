@@ -1,7 +1,9 @@
 """How many of a session's people the analysis will use, against its `target`."""
 
+import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from typing import Any
 
 from otree.common import get_models_module
@@ -10,21 +12,33 @@ from otree.models import Participant, Session
 from loanlab.core.exclusions import SHARED, Exclusion, first_exclusion, headers_of
 from loanlab.core.study import Ending, Study
 from loanlab.experiments import experiments_in
+from loanlab.web.withdrawal import withdrawn_ids
 
 Row = dict[str, Any]
-_FINISHED = Participant.status == Ending.FINISHED.value
+FINISHED = Participant.status == Ending.FINISHED.value
+FRESH_SECONDS = 10
 
 
 def usable(session: Session) -> int:
     """Only the free-text review, and repeats across sessions, can still lower it."""
     exclusions = exclusions_of(session)
-    finishers = rows(session, headers_of(exclusions), _FINISHED)
+    finishers = rows(session, headers_of(exclusions), FINISHED)
     return sum(first_exclusion(row, exclusions) is None for row in finishers)
 
 
 def is_reached(session: Session) -> bool:
+    """Each newcomer to a full session asks this while others wait, so it seldom counts afresh."""
     target = Study.from_config(session.config).target
-    return session.pp_set.filter(_FINISHED).count() >= target and usable(session) >= target
+    finished = session.pp_set.filter(FINISHED).count()
+    if finished < target:
+        return False
+    state = (finished, len(withdrawn_ids(session_id=session.id)), time.monotonic() // FRESH_SECONDS)
+    return _usable_in(session.code, state) >= target
+
+
+@lru_cache(maxsize=16)
+def _usable_in(session_code: str, _state: Hashable) -> int:
+    return usable(Session.objects_get(code=session_code))
 
 
 def places_to_top_up(session: Session, unfilled: int) -> int:

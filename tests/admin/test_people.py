@@ -168,3 +168,12 @@ def test_someone_who_finished_under_format_1_keeps_the_code_that_they_were_shown
         update = "UPDATE otree_participant SET _vars = ? WHERE code = ?"
         stored.execute(update, [earlier, visitor.code])
     assert session.row(visitor)["participant.completion_code"] == visitor.code
+
+
+def test_the_people_tab_and_a_persons_download_do_not_take_a_turn_from_play(tmp_path):
+    with Prodserver(tmp_path) as server:
+        session, admin = server.create_session("probe"), server.admin()
+        visitor = Visitor(session.link)
+        with server.held_up(lambda: visitor.submit(text="wait")):
+            for path in (f"SessionPeople/{session.code}", f"ExportPerson/{visitor.code}"):
+                assert visitor.code in admin.get(f"{server.url}/{path}", timeout=20).text

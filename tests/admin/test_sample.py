@@ -50,15 +50,17 @@ def test_the_report_counts_as_usable_those_whom_analyze_includes(server, tmp_pat
 def test_a_session_grows_until_its_target_is_reached_by_usable_people(server):
     session = server.create_session("study1", 1, target=1, max_rounds=1)
     Visitor(session.link).submit(reference="spam").go_to("Payment")
-    Visitor(session.link).go_to("Payment")
+    usable = Visitor(session.link).go_to("Debrief")
     assert is_full(session.link) and places_taken(session) == 2
     assert "The target is reached" in page(session, "AdminReport")
+    usable.submit(withdrawn="True")
+    assert not is_full(session.link)
 
 
 def test_an_open_link_grows_a_session_only_as_far_as_its_highest_cost_says(server):
     session = server.create_session("study1", 1, target=2)
-    assert "for 6 people" in page(session, "SessionStartLinks")
-    assert [is_full(session.link) for _ in range(7)] == [False] * 6 + [True]
+    assert "for 26 people" in page(session, "SessionStartLinks")
+    assert [is_full(session.link) for _ in range(27)] == [False] * 26 + [True]
     assert "grown as far as it can" in page(session, "SessionStartLinks")
 
 

@@ -99,8 +99,8 @@ def test_a_link_from_another_prolific_study_is_noticed_and_can_be_shut_out(tab, 
     assert "1 visit turned away" in show(tab, session)
     press(tab, "Clear the warning")
     assert "visit turned away" not in tab.inner_text("body")
-    answers = [requests.post(prolific_link(session, new_id())).ok for _ in range(5)]
-    assert answers == [True] * 4 + [False] and places_taken(session) == 3 * 2
+    answers = [requests.post(prolific_link(session, new_id())).ok for _ in range(25)]
+    assert answers == [True] * 24 + [False] and places_taken(session) == 3 * 2 + 20
 
 
 def test_the_admin_offers_only_what_works(tab, server):
@@ -156,7 +156,9 @@ def test_a_demo_has_links_that_lead_straight_in(tab, server):
 def test_the_new_pages_need_the_login_and_the_forms_token(server):
     session, admin = server.create_session("study1"), server.admin()
     paths = [f"Session{name}/{session.code}" for name in ("People", "Recruitment")]
-    for path in (*paths, "DeleteSessions", f"PersonRequests/{Visitor(session.link).code}"):
+    person = Visitor(session.link).code
+    assert requests.get(f"{server.url}/ExportPerson/{person}").url.endswith("/login")
+    for path in (*paths, "DeleteSessions", f"PersonRequests/{person}"):
         for method in ("GET", "POST"):
             assert requests.request(method, f"{server.url}/{path}").url.endswith("/login")
         assert admin.post(f"{server.url}/{path}").status_code == 403

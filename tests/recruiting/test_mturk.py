@@ -108,6 +108,8 @@ def test_workers_who_cannot_take_part_are_asked_to_return_the_hit(running):
     preview = requests.get(hit.link("C2", "ASSIGNMENT_ID_NOT_AVAILABLE"))
     assert "accept the HIT" in preview.text
     assert "return the HIT" in Visitor(hit.link("C2", "TASK3")).submit(consented="False").html
+    # A published HIT grows past its two places, but not for ever.
+    assert all(requests.post(hit.link(f"E{n}", f"TASKE{n}")).ok for n in range(21))
     full = requests.get(hit.link("C3", "TASK4")).text
     assert "study is full" in full and "return the HIT" in full
     repeat = requests.get(Hit(running, "study2", 1).link("C1", "TASK5")).text

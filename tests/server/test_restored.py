@@ -54,6 +54,7 @@ def test_withdrawals_erasures_and_used_links_outlast_a_restore(served, tmp_path)
     assert f"said by {stays}".encode() in backup.read_bytes()
     loanlab(served, "erase", erased, "--yes")
 
+    (backups / "damaged.db.sqlite3").write_text("damaged " * 100)
     for source in (backup, elsewhere):
         restore(served, source)
         exported = str(session.export())

@@ -2,16 +2,15 @@
 
 from typing import Any, NamedTuple
 
-from markupsafe import escape
-from otree.models import Participant, Session
-from otree.views.cbv import enqueue_admin_message
+from markupsafe import Markup
+from otree.models import Session
 from sqlalchemy.exc import DBAPIError
 from starlette.requests import Request
 
 from loanlab.core.errors import LoanlabError
-from loanlab.core.study import Ending
 from loanlab.web import storage
-from loanlab.web.admin.page import AdminPage
+from loanlab.web.admin.page import AdminPage, tell
+from loanlab.web.sample import FINISHED
 
 
 class Holding(NamedTuple):
@@ -42,8 +41,8 @@ class DeleteSessions(AdminPage):
         except (LoanlabError, OSError, DBAPIError) as error:
             return self._ask(holdings, people, f"The backup failed: {error}")
         chosen.delete(synchronize_session=False)
-        kept = f" The backup is <code>{escape(backup)}</code>." if backup else ""
-        enqueue_admin_message("success", f"Deleted.{kept}")
+        kept = Markup(" The backup is <code>{}</code>.").format(backup) if backup else ""
+        tell("success", "Deleted." + kept)
         return self.redirect("Sessions")
 
     def _ask(self, holdings: list[Holding], people: int, problem: str = "") -> Any:
@@ -52,5 +51,5 @@ class DeleteSessions(AdminPage):
 
 def _holding(session: Session) -> Holding:
     people = session.pp_set.filter_by(visited=True)
-    finished = people.filter(Participant.status == Ending.FINISHED.value)
+    finished = people.filter(FINISHED)
     return Holding(session, people.count(), finished.count())

@@ -2,12 +2,18 @@
 
 from typing import Any
 
+from markupsafe import escape
 from otree.models import Session
 from otree.templating import render
 from otree.views import cbv
 
 _AdminView: Any = cbv.AdminView
 _AdminSessionPage: Any = cbv.AdminSessionPage
+
+
+def tell(kind: str, text: object) -> None:
+    """On the next page, as `success`, `warning` or `danger`. oTree would take it for markup."""
+    cbv.enqueue_admin_message(kind, escape(text))
 
 
 class AdminPage(_AdminView):  # type: ignore[misc]

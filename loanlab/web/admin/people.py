@@ -3,10 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from markupsafe import escape
 from otree.database import db
 from otree.models import Participant
-from otree.views.cbv import enqueue_admin_message
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
@@ -14,7 +12,7 @@ from loanlab.core.errors import LoanlabError
 from loanlab.core.study import Study
 from loanlab.server.blanking import ERASED
 from loanlab.web import storage
-from loanlab.web.admin.page import AdminPage, SessionPage
+from loanlab.web.admin.page import AdminPage, SessionPage, tell
 from loanlab.web.ending import LAST_APP, ending_of
 from loanlab.web.payment import earned_cents, shown_code
 from loanlab.web.withdrawal import withdraw_on_request, withdrawn_ids
@@ -66,7 +64,7 @@ class PersonRequests(AdminPage):
                     return self._offer(participant, asking="withdraw")
                 case "withdraw_now" if _can_withdraw(participant):
                     withdraw_on_request(participant)
-                    enqueue_admin_message("success", "Their answers are deleted.")
+                    tell("success", "Their answers are deleted.")
                 case "erase":
                     traces = await storage.find(code)
                     return self._offer(participant, asking="erase", traces=traces.lines())
@@ -74,7 +72,7 @@ class PersonRequests(AdminPage):
                     await _erase(code)
                     return self.redirect("SessionPeople", code=session_code)
         except LoanlabError as error:
-            enqueue_admin_message("danger", escape(str(error)))
+            tell("danger", error)
             return self.redirect("SessionPeople", code=session_code)
         return self.redirect("PersonRequests", code=code)
 
@@ -103,9 +101,9 @@ def _can_withdraw(participant: Participant) -> bool:
 
 async def _erase(code: str) -> None:
     traces = await storage.erase(code)
-    enqueue_admin_message("success", "The person is erased from the database and its backups.")
+    tell("success", "The person is erased from the database and its backups.")
     if others := ", ".join(map(str, traces.other_files)):
-        enqueue_admin_message("warning", escape(f"These files of yours still name them: {others}"))
+        tell("warning", f"These files of yours still name them: {others}")
 
 
 def _arrived(**where: Any) -> Any:

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from markupsafe import escape
 from otree.models import Participant, Session
 from otree.session import SESSION_CONFIGS_DICT
-from otree.views.cbv import enqueue_admin_message
 from starlette.requests import Request
 
 from loanlab.core.changes import changeable_keys, read_as
@@ -15,7 +13,7 @@ from loanlab.recruiting import terms
 from loanlab.recruiting.draft import LINK_PARAMETERS
 from loanlab.web import places, studies
 from loanlab.web.admin.creating import as_typed
-from loanlab.web.admin.page import SessionPage
+from loanlab.web.admin.page import SessionPage, tell
 
 
 class SessionRecruitment(SessionPage):
@@ -37,7 +35,7 @@ class SessionRecruitment(SessionPage):
                 case "choose_study":
                     studies.keep_for_study(self.session, form.get("study") or None)
         except LoanlabError as error:
-            enqueue_admin_message("danger", escape(f"Nothing changed: {error}."))
+            tell("danger", f"Nothing changed: {error}.")
         return self.get(request)
 
 

@@ -82,16 +82,15 @@ def _hit(self: views.MTurkStart, request: Request) -> Any:
     is_preview = given["assignmentId"] == "ASSIGNMENT_ID_NOT_AVAILABLE"
     if is_preview or not session.is_mturk or not all(map(entry.OTHER_ID.fullmatch, given.values())):
         return entry.turn_away(session, Refusal.BAD_LINK)
-    arrival = Arrival(given["workerId"])
-    own = places.place_by_label(session, arrival.label)
-    if refusal := entry.refusal_of(session, arrival, own):
-        return entry.turn_away(session, refusal)
-    if not (own or entry.has_acted(session, request)):
-        return entry.welcome(session)
-    participant = own or entry.take_place(session, arrival)
-    given["workerId"] = participant.label = participant.label or arrival.label
-    query = urlencode(given).encode()
-    return _start_worker(self, Request({**request.scope, "query_string": query}))
+    worker = given["workerId"]
+
+    def seat(place: Participant) -> Any:
+        place.label = place.label or worker
+        query = urlencode(given | {"workerId": place.label}).encode()
+        return _start_worker(self, Request({**request.scope, "query_string": query}))
+
+    own = places.place_by_label(session, worker)
+    return entry.receive(session, request, Arrival(worker), own, seat)
 
 
 def _past_the_end(self: views.OutOfRangeNotification, request: Request) -> Any:
