@@ -73,7 +73,7 @@ def _predictions(design: Design) -> Iterator[str]:
             found = f"any effect of {term.name} on {outcome.name} lies within "
             found += f"±{claim.bound:g} {outcome.unit}"
         elif claim.effect:
-            found = effect_in_words(term, outcome, claim.effect)
+            found = effect_in_words(design, term, outcome.name, claim.effect)
             found += ". We predict that direction; the size serves to plan the sample"
         else:
             found = f"{term.name} has an effect on {outcome.name}, in either direction"
