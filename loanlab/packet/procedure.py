@@ -9,6 +9,7 @@ from loanlab.core.factors import Factor
 from loanlab.core.study import Ending, Study
 from loanlab.loan.condition import Condition
 from loanlab.loan.experiment import LOAN
+from loanlab.packet.recording import app_of
 from loanlab.packet.screens import page_name, part_name
 from loanlab.packet.variants import Variant
 from loanlab.recruiting import terms
@@ -87,7 +88,7 @@ def _pages(design: Design, variants: Sequence[Variant]) -> Table:
     parts: dict[str, dict[str, None]] = {app: {} for app in design.config["app_sequence"]}
     numbers: dict[str, list[int]] = {app: [] for app in parts}
     for number, variant in enumerate(variants, start=1):
-        if (app := variant.screen.page.partition("/")[0]) in parts:
+        if (app := app_of(variant.screen.page)) in parts:
             parts[app][page_name(variant.screen.page)] = None
             numbers[app].append(number)
     rows = [

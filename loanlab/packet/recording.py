@@ -33,6 +33,10 @@ class Screen(BaseModel):
     """For each variable in those templates, a hash of what it printed."""
 
 
+def app_of(page: str) -> str:
+    return page.partition("/")[0]
+
+
 class Recording(BaseModel):
     cells: list[Cell] = []
     screens: list[Screen]

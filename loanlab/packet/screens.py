@@ -8,7 +8,7 @@ import jinja2
 
 from loanlab.core.declarations import title_of
 from loanlab.core.design import Design
-from loanlab.packet.recording import BLANK_CODE, Recording, Screen
+from loanlab.packet.recording import BLANK_CODE, Recording, Screen, app_of
 from loanlab.packet.variants import Variant
 
 _PARTS = {"loan_game": "Game", "exits": "Turned away", "errors": "Error"}
@@ -44,6 +44,6 @@ def page_name(page: str) -> str:
 
 
 def _title(screen: Screen) -> str:
-    names = dict.fromkeys([part_name(screen.page.partition("/")[0]), page_name(screen.page)])
+    names = dict.fromkeys([part_name(app_of(screen.page)), page_name(screen.page)])
     details = [f"round {screen.round}" if screen.round else "", screen.situation]
     return ", ".join(filter(None, [": ".join(names), *details])).replace("Round, round", "Round")

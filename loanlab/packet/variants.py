@@ -13,7 +13,7 @@ from typing import NamedTuple
 from loanlab.core.factors import Cell
 from loanlab.packet.covering import fewest_covering
 from loanlab.packet.freezing import Frozen, freeze
-from loanlab.packet.recording import Recording, Screen
+from loanlab.packet.recording import Recording, Screen, app_of
 
 _MARKUP = re.compile(r"^[^<]*>|<[^>]*(>|$)")  # a piece of a template can begin or end inside a tag
 _ASKED = re.compile(r'<(?:input|select|textarea)[^>]* name="(\w+)"')
@@ -32,12 +32,12 @@ def variants_of(recording: Recording, project: Path) -> list[Variant]:
     by_page = defaultdict(list)
     for screen in recording.screens:
         by_page[screen.page].append(screen)
-    entry = [page for page in by_page if page.startswith("entry/")]
-    shown: set[Hashable] = set()
+    entry = [page for page in by_page if app_of(page) == "entry"]
+    shown: dict[str, set[Hashable]] = defaultdict(set)  # by app: practice is not the game
     return [
         Variant(screen, label, freeze(screen.html, project))
         for page in dict.fromkeys([*entry, *recording.pages, *by_page])
-        for screen, label in _variants_of_page(by_page[page], recording, shown)
+        for screen, label in _variants_of_page(by_page[page], recording, shown[app_of(page)])
     ]
 
 
@@ -89,8 +89,7 @@ def _has_words(piece: str) -> bool:
 
 
 def _is_free_of_luck(screen: Screen, pages: Sequence[str]) -> bool:
-    app = screen.page.partition("/")[0]
-    first_of_app = next((page for page in pages if page.startswith(f"{app}/")), None)
+    first_of_app = next((page for page in pages if app_of(page) == app_of(screen.page)), None)
     return screen.round == 0 or (screen.round == 1 and screen.page == first_of_app)
 
 

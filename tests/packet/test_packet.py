@@ -144,6 +144,8 @@ def test_each_variant_is_shown_once_with_its_conditions(own):
 
 def test_the_entry_the_debrief_and_every_exit_are_shown(own):
     pages = {title: text for title, _, text in screens_in(own)}
+    game = " ".join(text for title, _, text in screens_in(own) if title.startswith("Game"))
+    assert "approved your loan" in game and "denied your loan" in game
     for title, words in {
         "Entry: Welcome": "Example <i>University</i> invite you",
         "Tutorial: Quiz, after a wrong answer": "Not quite",
