@@ -15,7 +15,7 @@ from otree.views.mturk import MTurkCreateHIT
 from starlette.requests import Request
 
 from loanlab.web import places, studies
-from loanlab.web.admin import access, creating, deleting, people, recruitment
+from loanlab.web.admin import access, creating, deleting, people, prolific, recruitment
 from loanlab.web.corrections.patching import replace
 
 NEW_PAGES = (
@@ -23,6 +23,7 @@ NEW_PAGES = (
     deleting.DeleteSessions,
     people.PersonRequests,
     people.SessionPeople,
+    prolific.SessionProlific,
     recruitment.SessionRecruitment,
 )
 

@@ -18,6 +18,7 @@ from loanlab.core.columns import player_column
 from loanlab.core.design import SCALES_APP, Design
 from loanlab.core.study import Study
 from loanlab.experiments import experiments_in
+from loanlab.web.bonuses import BonusBook
 from loanlab.web.cells import SCALE_ANSWERS, session_design
 from loanlab.web.corrections.downloads import csv_cell
 from loanlab.web.corrections.patching import replace
@@ -137,10 +138,14 @@ def _variables(chosen: Chosen) -> Iterator[dict[str, Any]]:
     withdrawn, sessions = withdrawn_ids(), chosen.sessions
     studies = {session.id: Study.from_config(session.config) for session in sessions}
     kept = {session.id: kept_vars(session.config) for session in sessions} if withdrawn else {}
+    books = {session.id: BonusBook(session) for session in sessions}
     query = select([Participant.id, Participant.session_id, Participant.code, Participant._vars])
     for participant_id, session_id, code, stored in _stream(query, chosen):
         names = stored.keys() & kept[session_id] if participant_id in withdrawn else stored
-        shown = {"completion_code": shown_code(stored, code, studies[session_id])}
+        shown = {
+            "completion_code": shown_code(stored, code, studies[session_id]),
+            "bonus_status": books[session_id].mark_of(code, stored).status,
+        }
         yield {name: stored[name] for name in names} | shown
 
 
