@@ -9,9 +9,10 @@ class PlayerBot(StudyBot):
         if not self.is_on(Persona):
             return
         careless, rng = self.case == "careless", self.rng()
-        persona = any_answers(self.player, Persona.get_form_fields(self.player), rng)
-        persona["nickname"] = f"Bot {rng.integers(1000)}"
-        if "gender" in persona and not careless:
+        nickname, asked = f"Bot {rng.integers(1000)}", Persona.get_form_fields(self.player)
+        free = [name for name in asked if careless or name != "gender"]
+        persona = any_answers(self.player, free, rng) | {"nickname": nickname}
+        if "gender" in asked and not careless:
             persona["gender"] = pick(["male", "female"], rng)
         if careless:
             yield SubmissionMustFail(Persona, persona | {"nickname": "\0"})
