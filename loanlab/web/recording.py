@@ -151,7 +151,7 @@ def _outside_the_study(session: Any) -> Iterator[dict[str, Any]]:
     responses = {}
     if platform == "mturk":
         responses["entry/Listing"] = render(session.config["mturk_hit_settings"]["template"], {})
-    responses["entry/Welcome"] = entry.welcome(session)
+    responses["entry/Welcome"] = entry._welcome(session)
     for reason in entry.Refusal:
         if can_happen.get(reason, True):
             responses[f"exits/{reason}"] = entry.turn_away(session, reason)
