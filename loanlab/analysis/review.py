@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,10 +16,12 @@ from loanlab.core.errors import LoanlabError
 from loanlab.core.signs import SIGNS
 from loanlab.core.spreadsheet import unguard
 from loanlab.files.sheets import FLAGS, header_key, read_sheet
+from loanlab.files.wide import texts
 
 FILE = "review.csv"
 FEWEST_WORDS = 4
 NEAR_DUPLICATE = 90  # the percentage of their characters that two answers share, in order
+SAME_ANSWER = 70  # the same percentage, once a spreadsheet has garbled one or cut it short
 FEWEST_KEYS_A_CHARACTER = 0.5
 MARKS = FLAGS | {"x": True, "y": True, "exclude": True, "n": False, "keep": False, "": False}
 
@@ -100,8 +102,13 @@ def _candidates(texts: Sequence[str]) -> Iterator[Sequence[str]]:
         yield [other for other, _ in shared.most_common(3)]
 
 
-def read_marks(path: Path, codes: Collection[str] | None = None) -> pd.DataFrame:
-    """The researcher's columns of a review sheet, by code. Each code must be among `codes`."""
+def read_marks(
+    path: Path, codes: Collection[str] | None = None, comments: Mapping[str, str] | None = None
+) -> pd.DataFrame:
+    """The researcher's columns of a review sheet, by code.
+
+    Each code must be among `codes`, and a marked row must have that code's answer in `comments`.
+    """
     sheet = read_sheet(path, ["code", "exclude"], what=f"the {FILE} that loanlab wrote")
     theirs = {
         key if (key := header_key(name)) in REVIEW else name: [
@@ -112,6 +119,7 @@ def read_marks(path: Path, codes: Collection[str] | None = None) -> pd.DataFrame
     }
     marks = pd.DataFrame(theirs, index=sheet.column("code", str), dtype=object)
     rows = zip(marks.index, marks["exclude"], marks.index.duplicated(), strict=True)
+    seen = texts(sheet, "comment")
     split = {otree_code(code) for code in codes or ()}.difference(codes or ())
     for index, (code, mark, repeated) in enumerate(rows):
         if mark.casefold() not in MARKS:
@@ -121,6 +129,11 @@ def read_marks(path: Path, codes: Collection[str] | None = None) -> pd.DataFrame
         if code in split and MARKS[mark.casefold()]:
             cause = f"two people have had the code {code}. Say which: {code}-1 came before {code}-2"
             raise sheet.error(index, cause)
+        both = seen[index][:200], (comments or {}).get(code, "")[:200]
+        if MARKS[mark.casefold()] and all(both) and fuzz.partial_ratio(*both) < SAME_ANSWER:
+            cause = f"{code} wrote another answer in this export, as after a restored backup"
+            advice = "Add the export that this sheet came from, or empty a comment that you edited"
+            raise sheet.error(index, f"{cause}. {advice}")
         if codes is not None and code not in codes and code not in split:
             raise sheet.error(index, f"nobody in the export has the code {code!r:.60}")
     return marks

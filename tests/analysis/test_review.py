@@ -5,6 +5,7 @@ from rapidfuzz import process
 
 from loanlab.analysis.review import marked_codes, near_duplicates, read_marks, review_sheet
 from loanlab.core.errors import LoanlabError
+from tests.support.exports import save, synthetic, tidied
 
 SENTENCE = "Blue applicants with the same score as red ones were denied far more often"
 
@@ -72,3 +73,15 @@ def test_a_thousand_of_the_longest_answers_are_not_all_compared_with_each_other(
     found = near_duplicates(texts + copies)
     assert [found.get(copy) for copy in copies] == texts[:10]
     assert 0 < sum(pairs) <= 3_000
+
+
+def test_a_mark_never_passes_to_whoever_got_the_code_after_a_restore(tmp_path):
+    export, comment = synthetic(n=3), "survey.1.player.fairness_comment"
+    export.loc[0, comment] = "Die KI war für Blaue öfter unfair, das sah man."
+    sheet = tidied(tmp_path, export).review.assign(exclude="x")
+    sheet["comment"] = sheet["comment"].str.encode("utf-8").str.decode("cp1252")
+    marked = save(sheet, tmp_path / "review.csv")
+    assert not tidied(tmp_path, export, review=marked).participants["included"].any()
+    export.loc[0, comment] = "It treated both groups about the same."
+    with pytest.raises(LoanlabError, match="wrote another answer in this export"):
+        tidied(tmp_path, export, review=marked)

@@ -30,6 +30,7 @@ from loanlab.loan.rules import Action, Standing
 _ROUNDS = range(1, LOAN.rounds + 1)
 _FIRST = ("code", "study", "included", "exclusion", "left_at", "treatment", "applicant_group")
 _ARM = ("participant.treatment", "participant.applicant_group", "participant.improvement_scheme")
+_COMMENT = player_column("survey", "fairness_comment")
 _TERMS = dict(zip(("fair_ai", "advantaged", "disadvantaged"), Standing, strict=True))
 _MEASURES = by_name(
     Column("standing", str, "How the AI treated the person's group.", one_of(*Standing)),
@@ -60,7 +61,8 @@ def tidy_loans(export: pd.DataFrame, options: Options) -> Tidied[LoanPool]:
     """Exclude, check, pool and tidy the loan sessions in the result of `read_exports`."""
     whole = rows_with_app(export, LOAN.app)
     options.progress(f"Checking {len(whole):,} rows")
-    marks = review.read_marks(options.review, set(whole[CODE])) if options.review else None
+    comments = dict(zip(whole[CODE], cells(whole, _COMMENT).fillna(""), strict=True))
+    marks = review.read_marks(options.review, comments.keys(), comments) if options.review else None
     marked = [] if marks is None else review.marked_codes(marks)
     reasons = [*shared_reasons(options.include_test_data), *options.reasons]
     screening = screen(whole, reasons + own_reasons(LOAN, "participant.treatment", marked))
