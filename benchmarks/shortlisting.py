@@ -48,8 +48,8 @@ def main():
         )
     with running("SQLite", WithoutShortlisting, EditedServer) as servers:
         servers[1].create_session("shortlisting", 200)
-        sessions = [server.create_session("game_preview", 400) for server in servers]
-        without, beside = milliseconds_a_round(sessions, turns=20)
+        sessions = {server: server.create_session("game_preview", 400) for server in servers}
+        without, beside = milliseconds_a_round(sessions, turns=60).values()
     print(
         f"CPU for a loan round: {without:.2f} ms without the shortlisting app, "
         f"{beside:.2f} with it: {beside / without - 1:+.1%}"
