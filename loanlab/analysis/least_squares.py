@@ -19,6 +19,7 @@ RESAMPLES = 1000
 # A predictor with less than this share of its sum of squares to itself is collinear.
 _COLLINEAR = 1e-10
 _COUNTS_AT_ONCE = 32_000
+_STUDIES_AT_ONCE = 5
 _THREADS = ThreadpoolController()
 
 
@@ -43,23 +44,25 @@ def bootstrap(
     *batch, n, k = predictors.shape
     m = outcomes.shape[-1]
     left, right = np.triu_indices(k, m=k + m)
-    draws = np.empty((*batch, k, m, resamples))
-    equations = np.zeros((k, k + m, resamples))
-    data = np.concatenate([predictors, outcomes], axis=-1, dtype=float)
+    data = np.concatenate([predictors, outcomes], axis=-1, dtype=float).reshape(-1, n, k + m)
     # Sums of small whole numbers are exact in single precision, which is twice as fast.
     if (data == data.round()).all() and n * abs(data).max(initial=0) ** 2 < 2**24:
         data = data.astype(np.float32)
     blocks: Iterable[Floats] = (at.astype(data.dtype) for at in _resample_counts(n, resamples, rng))
     if batch:
         blocks = [np.vstack(list(blocks))]
+    draws = np.empty((len(data), k, m, resamples))
     # Products this small gain nothing from threads, which on a busy machine cost a great deal.
     with _THREADS.limit(limits=1):
-        for study in np.ndindex(*batch):
-            columns = data[study].T.copy()
-            products = columns[left] * columns[right]
-            equations[left, right] = np.hstack([products @ counts.T for counts in blocks])
-            draws[study] = _solve(equations)
-    return draws
+        for start in range(0, len(data), _STUDIES_AT_ONCE):
+            studies = slice(start, start + _STUDIES_AT_ONCE)
+            columns = np.moveaxis(data[studies], -1, 0).copy()
+            products = (columns[left] * columns[right]).reshape(-1, n)
+            sums = np.hstack([products @ counts.T for counts in blocks])
+            equations = np.empty((k, k + m, columns.shape[1], resamples))
+            equations[left, right] = sums.reshape(len(left), -1, resamples)
+            draws[studies] = np.moveaxis(_solve(equations), 2, 0)
+    return draws.reshape(*batch, k, m, resamples)
 
 
 def interval(draws: Floats, level: float = 0.95) -> tuple[Floats, Floats]:

@@ -38,7 +38,7 @@ def test_a_batch_gives_what_each_study_gives_alone():
     predictors, outcomes = studies((2, 80))
     together = bootstrap(predictors, outcomes, np.random.default_rng(1), resamples=10)
     alone = bootstrap(predictors[1], outcomes[1], np.random.default_rng(1), resamples=10)
-    np.testing.assert_array_equal(together[1], alone)
+    np.testing.assert_allclose(together[1], alone, rtol=1e-10)
 
 
 def test_intervals_cover_a_planted_effect_about_95_percent_of_the_time():
