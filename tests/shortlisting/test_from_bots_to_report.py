@@ -131,7 +131,7 @@ def test_a_mixed_export_gives_both_analyses_with_the_shared_exclusions(export, t
     ]  # fmt: skip
     assert people["included"].sum() == 40 + 15
     assert pd.read_csv(out / "anova.csv")["df2"].tolist() == [319, 87] * 2
-    assert set(pd.read_csv(out / "coefficients.csv")["n"]) == {40}
+    assert set(pd.read_csv(out / "coefficients.csv")["n"]) == {15, 40}
     rated = pd.read_csv(out / "ratings.csv")["code"].value_counts()
     assert rated.reindex(codes[:4], fill_value=0).tolist() == [0, 22, 22, 3]
     assert pd.read_csv(out / "public" / "ratings.csv")["id"].nunique() == 18
