@@ -1,10 +1,12 @@
 """Reach the data folder and its backups, from a request or socket that holds oTree's lock."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 from otree import database
+from otree.middleware import lock2 as otree_lock
 from sqlalchemy import event
 from starlette.concurrency import run_in_threadpool
 
@@ -22,13 +24,24 @@ async def back_up() -> Path | None:
 
 async def find(person: str) -> erasure.Traces:
     """What `erase` would remove. Raises LoanlabError if nobody has that ID."""
-    return await run_in_threadpool(erasure.find, person, database.engine, data_folder())
+    return await _while_people_play(erasure.find, person)
 
 
 async def erase(person: str) -> erasure.Traces:
     """Commits by itself, and discards whatever the request has changed so far."""
     database.db.rollback()  # the request's own transaction would keep the old bytes alive
-    return await run_in_threadpool(erasure.erase, person, database.engine, data_folder())
+    return await _while_people_play(erasure.erase, person)
+
+
+async def _while_people_play(work: Callable[..., erasure.Traces], person: str) -> erasure.Traces:
+    """Going through every backup takes long, so the request gives up its turn meanwhile."""
+    if not (folder := data_folder()):  # a database in memory has only one connection
+        return await run_in_threadpool(work, person, database.engine, None)
+    otree_lock.release()
+    try:
+        return await run_in_threadpool(work, person, database.engine, folder)
+    finally:
+        await otree_lock.acquire()
 
 
 def delete_withdrawn_from_backups() -> None:

@@ -1,14 +1,17 @@
 import base64
 import pickle
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
+from loanlab.server.backups import backups_lock
 from loanlab.server.folder import DEFAULT, DataFolder
 from tests.support.browser import press
 from tests.support.prodserver import Prodserver
 from tests.support.recruits import new_id
+from tests.support.server import csrf_token
 from tests.support.visitor import Visitor
 
 OTREES_OWN = ("id_in_group", "role", "payoff")
@@ -177,3 +180,15 @@ def test_the_people_tab_and_a_persons_download_do_not_take_a_turn_from_play(tmp_
         with server.held_up(lambda: visitor.submit(text="wait")):
             for path in (f"SessionPeople/{session.code}", f"ExportPerson/{visitor.code}"):
                 assert visitor.code in admin.get(f"{server.url}/{path}", timeout=20).text
+
+
+def test_people_play_on_while_the_admins_erasure_waits_for_the_backups(server):
+    session, admin = server.create_session("study1"), server.admin()
+    asks, plays = Visitor(session.link), Visitor(session.link)
+    address = f"{server.url}/PersonRequests/{asks.code}"
+    form = {"action": "erase_now", "csrftoken": csrf_token(admin.get(address))}
+    with ThreadPoolExecutor(1) as pool:
+        with backups_lock(DataFolder(server.folder / DEFAULT)):
+            erased = pool.submit(admin.post, address, form)
+            assert plays.go_to("Round") and not erased.done()
+        assert "is erased" in erased.result().text
