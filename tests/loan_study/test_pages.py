@@ -53,7 +53,8 @@ def test_the_charts_show_the_counts_that_are_stored(server):
         for decision in ("approved", "denied")
     ]
     assert re.findall(r">\d+% \((\d+)\)<", visitor.html) == stored
-    own = int(played["a_own_approved"]) + int(played["a_own_denied"])
+    side = "a" if session.row(visitor)["participant.applicant_group"] == "red" else "b"
+    own = int(played[f"{side}_own_approved"]) + int(played[f"{side}_own_denied"])
     assert f"{own} peopleyour level" in words(visitor)
     assert f"all {int(played['crowd_size']):,} applicants" in visitor.html
 
