@@ -45,10 +45,10 @@ def public(link):
 class Desk:
     """A session, a researcher without a browser, and people who come from Prolific."""
 
-    def __init__(self, server, stand_in, **keys):
+    def __init__(self, server, stand_in, config="study3", **keys):
         self.stand_in, self.admin = stand_in, server.admin()
         keys = PROLIFIC | {"study_family": new_id()} | keys
-        self.session = server.create_session("study3", 1, **keys)
+        self.session = server.create_session(config, 1, **keys)
         self.url = f"{server.url}/SessionProlific/{self.session.code}"
         self.token = csrf_token(self.admin.get(f"{server.url}/SessionPeople/{self.session.code}"))
 
@@ -179,6 +179,22 @@ def test_a_draft_is_made_once_and_keeps_out_the_familys_earlier_people(server, s
     assert "the consent page promises $4.00" in desk.post("PUBLISH", confirmed=2)
     del stand_in.studies[desk.study["id"]]
     assert "Create the draft" in desk.page()
+
+
+@pytest.mark.parametrize(
+    ("config", "language", "words"),
+    [("shortlisting", "en", "What this study was about"), ("study1", "de", "Sie haben unsere")],
+)
+def test_the_debrief_goes_once_in_their_language_to_those_who_have_left(
+    server, stand_in, config, language, words
+):
+    desk = Desk(server, stand_in, config, language=language).publish()
+    left, playing = (desk.recruit(at, None, finishes=False) for at in ("TIMED-OUT", "ACTIVE"))
+    confirmed = desk.ask("debrief")
+    for _ in range(2):
+        desk.post("debrief", confirmed=confirmed)
+    [(person, text)] = [message for message in stand_in.messages if message[0] in (left, playing)]
+    assert person == left and words in text and "lab@example.org" in text and "<" not in text
 
 
 def test_two_clicks_at_once_pay_once_while_people_play_on(server, stand_in):

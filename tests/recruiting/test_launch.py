@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from loanlab.cli import app
 from loanlab.core.errors import LoanlabError
+from loanlab.core.gdpr import NOTICE_KEYS
 from loanlab.core.study import Study
 from loanlab.planning.rehearsal import rehearse
 from loanlab.project import copy_project, session_config
@@ -221,7 +222,8 @@ def test_the_draft_has_its_project_country_prescreener_and_blocklist(tmp_path):
         person(4) | family | {"loan_game.1.subsession.round_number": ""},
     ]
     files = ["--export", str(write(tmp_path / "wide.csv", rows)), "--out", str(tmp_path / "a.json")]
-    changes = PROLIFIC | {"country": "DE", "prolific_project": "c" * 24}
+    changes = PROLIFIC | dict.fromkeys(NOTICE_KEYS, "x")
+    changes |= {"country": "DE", "prolific_project": "c" * 24}
     run("prolific", "study1", "--link", "https://example.org/join/a", "-n", "5", *files, **changes)
     draft = json.loads((tmp_path / "a.json").read_text("utf-8"))
     assert draft["project"] == "c" * 24

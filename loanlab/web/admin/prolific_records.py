@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Callable, Collection, Coroutine, Mapping, Sequence
 from concurrent.futures import wait
+from functools import partial
 from typing import Any, TypeVar
 
 from markupsafe import Markup
@@ -32,6 +33,7 @@ from loanlab.web.facts import study_facts
 
 T = TypeVar("T")
 
+_PEOPLE_A_TURN = 25  # participants wait while we hold the lock
 _one_at_a_time = asyncio.Lock()  # so a second click finds what the first has done
 
 
@@ -70,22 +72,30 @@ class SessionRecords:
         return self.read(_recruits)
 
     def note(self, name: str, values: Mapping[str, Any]) -> None:
-        def find_changed(session: Session) -> set[str]:
+        def find_changed(session: Session) -> list[str]:
             found = _places(session, values).items()
-            return {person for person, at in found if at._vars.get(name) != values[person]}
+            return [person for person, at in found if at._vars.get(name) != values[person]]
 
-        def store(session: Session) -> None:
-            for person, place in _places(session, changed).items():
-                place.vars[name] = values[person]
+        def store(_: Session, places: list[Participant]) -> None:
+            for place in places:
+                place.vars[name] = values[place.label.lower()]
 
-        if changed := self.read(find_changed):
-            self.write(store)
+        self._change(self.read(find_changed), store)
 
     def mark_bonuses(self, people: Sequence[str], mark: Mark) -> None:
-        self.write(lambda at: BonusBook(at).mark([*_places(at, people).values()], mark))
+        self._change(people, lambda session, places: BonusBook(session).mark(places, mark))
 
     def debriefs(self, people: Sequence[str]) -> dict[str, str]:
         return self.read(lambda at: {who: _debrief(p) for who, p in _places(at, people).items()})
+
+    def _change(
+        self, people: Sequence[str], change: Callable[[Session, list[Participant]], None]
+    ) -> None:
+        def turn(few: Sequence[str], session: Session) -> None:
+            change(session, [*_places(session, few).values()])
+
+        for start in range(0, len(people), _PEOPLE_A_TURN):
+            self.write(partial(turn, people[start : start + _PEOPLE_A_TURN]))
 
     def _session(self) -> Session:
         return db.get_or_404(Session, code=self._code)  # type: ignore[no-any-return]
