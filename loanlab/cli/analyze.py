@@ -1,6 +1,8 @@
 """`loanlab analyze`: from the wide export to the paper's tables."""
 
+import atexit
 import gc
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -58,6 +60,8 @@ def analyze(
     """Turn exports into a report, tables, figures and data to share."""
     # Imports, cells and fonts are many live objects, which the collector would keep rescanning.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # or it would once more, on the way out
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin while we import
     from loanlab.analysis import pipeline
     from loanlab.analysis.results import Options
     from loanlab.analysis.shortlisting.bands import BANDS, parse_bands
