@@ -14,9 +14,11 @@ from tests.support.exports import synthetic, tidied
 PERSONAL = {"bonus", "gender", "age", "race", "state", "party", "political_view", "education"}
 
 
-def publish(folder, export, *share):
+def publish(folder, export, *share, outcome="retention"):
     found = tidied(folder, export)
     tables = {"participants": found.participants, "rounds": found.trials}
+    estimated = {"study": "study1", "outcome": outcome, "model": "factorial", "term": "constant"}
+    tables["coefficients"] = pd.DataFrame([estimated])
     findings = Findings(tables, list(tables), found.glossary, [], [], found.pools)
     write_public([findings], folder / "public", Options(share=share))
     readme = " ".join((folder / "public" / "README.txt").read_text("utf-8").split())
@@ -34,6 +36,14 @@ def test_no_row_has_a_bonus_or_a_demographic_and_the_readme_counts_who_can_be_li
     assert PERSONAL.isdisjoint(people)
     alone = (export["participant.payoff"].value_counts() == 1).sum()
     assert f"For {alone} of these 20 people, nobody else" in readme
+
+
+def test_an_outcome_that_is_not_shared_is_named_and_left_out_of_the_scripts(tmp_path):
+    export = synthetic(n=20, own_fields='{"mood": {"outcome": true}}')
+    people, readme = publish(tmp_path, export, outcome="mood")
+    assert "mood" not in people
+    assert "The estimates for mood cannot be reproduced" in readme
+    assert pd.read_csv(tmp_path / "public" / "models.csv").empty
 
 
 def test_named_columns_are_shared_and_announced(tmp_path):
