@@ -19,6 +19,7 @@ from typing import Any, Literal, ParamSpec, TypeVar
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
 
 INK, MUTED, RULE, ACCENT = "#1d2733", "#566273", "#dfe2e6", "#0f6b63"
@@ -26,8 +27,12 @@ INK, MUTED, RULE, ACCENT = "#1d2733", "#566273", "#dfe2e6", "#0f6b63"
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 COLORS = {"advantaged": PALETTE[0], "disadvantaged": PALETTE[1], "fair": PALETTE[2]}
 
+# DejaVu Sans cut down to Latin-1, dashes and quotes. Embedding the whole font in a PDF takes as
+# long as drawing the figure. Any other letter still comes from it.
+fontManager.addfont(Path(__file__).parent / "font" / "latin.ttf")
+
 _STYLE: dict[Any, Any] = {
-    "font.family": "sans-serif",
+    "font.family": ["Loanlab Latin", "sans-serif"],
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "font.size": 8.5,
     "text.color": INK,

@@ -13,7 +13,9 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     safe = frame.copy(deep=False)
     for name, column in frame.items():
         if not is_numeric_dtype(column):
-            safe[name] = column.astype(object).map(_guard_text)
+            distinct = column.dropna().unique()
+            if any(_guard_text(cell) is not cell for cell in distinct):
+                safe[name] = column.astype(object).map(_guard_text)
     path.parent.mkdir(parents=True, exist_ok=True)
     # With CR LF as the line ending, a cell that holds either character is quoted.
     safe.rename(columns=_guard_text).to_csv(path, index=False, lineterminator="\r\n")

@@ -10,10 +10,12 @@ import pytest
 import statsmodels.formula.api as smf
 
 from loanlab.analysis.loan import banks
+from loanlab.analysis.loan.descriptives import demographics
 from loanlab.analysis.plan import plan_text
 from loanlab.core.errors import ConfigError
 from loanlab.core.hypotheses import read_hypotheses
 from loanlab.experiments import design_of
+from loanlab.loan.survey import DEMOGRAPHICS, RACE
 from loanlab.project import session_config
 from tests.support.exports import leave, synthetic
 from tests.support.reports import analyzed
@@ -148,6 +150,14 @@ def test_no_table_hides_a_column_on_a_phone_or_in_print(switched, browser):
         page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 800})
         assert page.eval_on_selector_all("td, img", cut) == 0, media
+
+
+def test_demographics_are_those_that_were_asked_as_they_were_shown():
+    unasked = dict.fromkeys(question.name for question in DEMOGRAPHICS)
+    black = next(at for at, label in RACE.options.items() if label.startswith("Black"))
+    table = demographics(pd.DataFrame([unasked | {"race": black, "country": "DE"}]))
+    assert set(table["question"]) == {"race"}
+    assert table.query("n == 1")["answer"].to_list() == ["Black"]
 
 
 def test_two_languages_pool_and_the_report_says_so(tmp_path):

@@ -50,6 +50,14 @@ def test_the_pdf_embeds_a_font_that_publishers_accept(saved):
     assert b"/Type3" not in pdf
 
 
+@pytest.mark.filterwarnings("error")
+def test_letters_beyond_the_small_font_are_still_drawn(tmp_path):
+    figure, (axes,) = new_figure()
+    axes.set_title("Zaufanie do SI: łatwość, доверие")
+    save_figure(figure, tmp_path / "polish")
+    assert b"DejaVuSans" in (tmp_path / "polish.pdf").read_bytes()
+
+
 def test_drawing_again_gives_the_same_bytes_and_leaves_matplotlib_as_it_was(saved, tmp_path):
     with mpl.rc_context({"font.size": 31}):
         assert save_figure(draw(), tmp_path / "again", "Synthetic data") == saved[0]

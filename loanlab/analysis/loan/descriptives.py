@@ -5,7 +5,9 @@ import pandas as pd
 
 from loanlab.analysis.coefficients import means_by
 from loanlab.analysis.models import OUTCOMES, market_numbers
+from loanlab.core.study import Study
 from loanlab.loan import survey
+from loanlab.loan.demographics import asked_in
 from loanlab.loan.rules import Standing
 
 TABLE_A1 = (survey.GENDER, survey.AGE, survey.RACE)
@@ -15,6 +17,7 @@ _A1_BANDS = {
         "45 years or older",
     ),
     "American Indian or Alaskan Native": "Other",
+    "Indigenous": "Other",
     "Multiple ethnicity/ Other": "Other",
 }
 
@@ -22,7 +25,8 @@ _A1_BANDS = {
 def demographics(people: pd.DataFrame) -> pd.DataFrame:
     """Table A1, and the questions that it leaves out: question, answer, n, share."""
     rows = []
-    for question in survey.DEMOGRAPHICS:
+    # Every other country shows the same labels.
+    for question in asked_in(Study(country="US" if _in_the_us(people) else "GB")):
         if question is survey.STATE or people[question.name].isna().all():  # not asked
             continue
         bands = {value: _A1_BANDS.get(label, label) for value, label in question.options.items()}
@@ -32,6 +36,10 @@ def demographics(people: pd.DataFrame) -> pd.DataFrame:
         rows += [(question.name, answer, counts[answer]) for answer in last]
     table = pd.DataFrame(rows, columns=["question", "answer", "n"])
     return table.assign(share=table["n"] / len(people))
+
+
+def _in_the_us(people: pd.DataFrame) -> bool:
+    return "country" not in people or bool(people["country"].fillna("US").eq("US").any())
 
 
 def describe(people: pd.DataFrame) -> pd.DataFrame:

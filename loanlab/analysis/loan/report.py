@@ -15,6 +15,7 @@ from loanlab.analysis.sentences import decider_of, listed, titled
 from loanlab.reporting import Block, Note, Section
 
 _TREATMENT_TERMS = ("fair_ai", "advantaged", "disadvantaged")
+_NOT_ASKED = "There is no table of demographics: nobody gave their gender, age or race."
 _NOBODY = "There is no table here, because nobody is analyzed."
 
 
@@ -116,8 +117,9 @@ def _sample(result: StudyResults, exhibits: Exhibits) -> list[Block]:
     if result.people.empty:
         return [_NOBODY]
     name = result.study.name
+    who = tables.demographics(result.demographics, name)
     return [
-        exhibits.table(f"{name}_demographics", tables.demographics(result.demographics, name)),
+        exhibits.table(f"{name}_demographics", who) if len(who.frame) else _NOT_ASKED,
         exhibits.table(
             f"{name}_scales", scales_table(result.scales, scales_of(result.study), name)
         ),

@@ -21,8 +21,13 @@ _ARMS = (
 
 
 def comparisons(result: StudyResults) -> list[Sides]:
-    """Each arm against the fair AI, and each level of a further factor against its first."""
+    """Each arm against the fair AI, and each level of a further factor against its first.
+
+    There are none if nobody left.
+    """
     further = [each for each in divisions_of(result.study.design) if each.key != "treatment"]
+    if result.assigned["finished"].all():
+        return []
     found = []
     for division in (*_ARMS, *further):
         level = level_numbers(result.assigned, division)

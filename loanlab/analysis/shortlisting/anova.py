@@ -1,5 +1,6 @@
 """Analyses of variance and Tukey's HSD, for `values` in groups."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -25,8 +26,7 @@ def one_way(means: pd.DataFrame) -> FTest:
     """The one-way ANOVA of the groups in a result of `group_means`."""
     grand_mean = np.average(means["mean"], weights=means["count"])
     between = (means["count"] * (means["mean"] - grand_mean) ** 2).sum() / (len(means) - 1)
-    df = int((means["count"] - 1).sum())
-    within = ((means["count"] - 1) * means["sd"] ** 2).sum() / df
+    within, df = _within(means)
     return _f_test(between, within, len(means) - 1, df)
 
 
@@ -42,23 +42,33 @@ def repeated_measures(cells: Floats) -> FTest:
 
 
 def tukey(values: "pd.Series[float]", groups: "pd.Series[str]") -> pd.DataFrame:
-    """Each pair of groups: the second's mean minus the first's."""
-    samples = {str(name): own for name, own in values.groupby(groups, observed=True)}
-    first, second = np.triu_indices(len(samples), 1)
+    """Each pair of groups: the second's mean minus the first's.
+
+    `scipy.stats.tukey_hsd` gives the same, but integrates for each pair twice.
+    """
+    means = group_means(values, groups)
+    k, (first, second) = len(means), np.triu_indices(len(means), 1)
+    names, sizes = means.index.astype(str), means["count"].to_numpy()
+    within, df = _within(means)
+    difference = means["mean"].to_numpy()[second] - means["mean"].to_numpy()[first]
+    se = np.sqrt(within / 2 * (1 / sizes[first] + 1 / sizes[second]))
+    margin = _critical_range(k, df) * se
     with np.errstate(divide="ignore", invalid="ignore"):  # if everyone answers alike
-        test = scipy.stats.tukey_hsd(*samples.values())
-        low, high = test.confidence_interval()
-    names = np.array(list(samples))
-    return pd.DataFrame(
-        {
-            "group1": names[first],
-            "group2": names[second],
-            "difference": test.statistic[second, first],
-            "ci_low": low[second, first],
-            "ci_high": high[second, first],
-            "p": test.pvalue[second, first],
-        }
-    )
+        p = scipy.stats.studentized_range.sf(abs(difference) / se, k, df)
+    ends = {"ci_low": difference - margin, "ci_high": difference + margin}
+    pairs = {"group1": names[first], "group2": names[second], "difference": difference}
+    return pd.DataFrame(pairs | ends | {"p": p})
+
+
+@cache
+def _critical_range(groups: int, df: int) -> float:
+    return float(scipy.stats.studentized_range.ppf(0.95, groups, df))
+
+
+def _within(means: pd.DataFrame) -> tuple[float, int]:
+    """The pooled variance within the groups, and its degrees of freedom."""
+    df = int((means["count"] - 1).sum())
+    return ((means["count"] - 1) * means["sd"] ** 2).sum() / df, df
 
 
 def _f_test(effect: float, error: float, df1: float, df2: float) -> FTest:
