@@ -1,18 +1,21 @@
 """Many people in study 1 at once, each acting every 10 to 20 seconds, with the Monitor open.
 
-Run as `python -m benchmarks.server.load [--people 500] [--seconds 90]`.
+Run as `python -m benchmarks.server.load [--database PostgreSQL] [--release CHECKOUT]`. On Linux.
+The server and its database share one core, and the people have the others.
 """
 
+import os
 import random
+import resource
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import psutil
 import typer
 
-from benchmarks.server.servers import DATABASES, cpu_seconds, running
-from tests.support.server import Server
+from benchmarks.server.servers import Database, OneDatabase, Release, cpu_seconds, running, versions
 from tests.support.sockets import Socket
 from tests.support.tab import Tab
 
@@ -52,28 +55,41 @@ def watch(server, session, end):
     return max(memory)
 
 
-def main(people: int = 500, seconds: int = 90):
-    for database in DATABASES:
-        with running(database, Server) as [server]:
-            session = server.create_session("study1", 2 * people)
-            tabs = [settle(session, number) for number in range(people)]
-            end, cpu_before = time.monotonic() + seconds, cpu_seconds(server)
-            with ThreadPoolExecutor(people + 1) as pool:
-                memory = pool.submit(watch, server, session, end)
-                seats = [
-                    pool.submit(take_part, session, tab, end, random.Random(number))
-                    for number, tab in enumerate(tabs)
-                ]
-            busy = (cpu_seconds(server) - cpu_before) / seconds
-        errors = [seat.exception() for seat in seats if seat.exception()]
-        waits = [1000 * wait for seat in seats if not seat.exception() for wait in seat.result()]
-        median, high, highest = np.percentile(waits, [50, 95, 100])
-        print(
-            f"{database}: {people} people, {len(waits)} pages, {len(errors)} errors. "
-            f"Page time: median {median:.0f} ms, 95% under {high:.0f}, longest {highest:.0f}. "
-            f"Memory {memory.result() / 1e6:.0f} MB, {busy:.0%} of one core.",
-            *map(repr, errors[:3]),
-        )
+def measure(server, people, seconds):
+    session = server.create_session("study1", 2 * people)
+    with ThreadPoolExecutor(3) as pool:
+        tabs = list(pool.map(partial(settle, session), range(people)))
+    end, cpu_before = time.monotonic() + seconds, cpu_seconds(server)
+    with ThreadPoolExecutor(people + 1) as pool:
+        memory = pool.submit(watch, server, session, end)
+        seats = [
+            pool.submit(take_part, session, tab, end, random.Random(number))
+            for number, tab in enumerate(tabs)
+        ]
+    busy = (cpu_seconds(server) - cpu_before) / seconds
+    errors = [seat.exception() for seat in seats if seat.exception()]
+    waits = [1000 * wait for seat in seats if not seat.exception() for wait in seat.result()]
+    median, high, highest = np.percentile(waits, [50, 95, 100])
+    return (
+        f"{people} people, {len(waits)} pages, {len(errors)} errors {errors[:3] or ''}\n"
+        f"  Page time: median {median:.0f} ms, 95% under {high:.0f}, longest {highest:.0f}\n"
+        f"  Memory {memory.result() / 1e6:.0f} MB, {busy:.0%} of one core"
+    )
+
+
+def main(
+    database: OneDatabase = Database.SQLITE,
+    release: Release = None,
+    people: int = 1000,
+    seconds: int = 40,
+):
+    first, *others = os.sched_getaffinity(0)
+    resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
+    for version, kind in versions(release).items():
+        os.sched_setaffinity(0, [first])  # what starts now inherits it
+        with running(database, kind) as [server]:
+            os.sched_setaffinity(0, others or [first])
+            print(f"{database}, {version}: {measure(server, people, seconds)}")
 
 
 if __name__ == "__main__":

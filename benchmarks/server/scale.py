@@ -1,21 +1,32 @@
 """Server CPU for a loan round with 1,000 and with 10,000 participants in the database.
 
-Run as `python -m benchmarks.server.scale`.
+Run as `python -m benchmarks.server.scale [--database PostgreSQL] [--release CHECKOUT]`.
 """
 
-from benchmarks.server.servers import DATABASES, milliseconds_a_round, running
-from tests.support.server import Server
+import typer
+
+from benchmarks.server.servers import (
+    Database,
+    OneDatabase,
+    Release,
+    milliseconds_a_round,
+    running,
+    versions,
+)
 
 
-def main():
-    for database in DATABASES:
-        with running(database, Server, Server) as (small, large):
+def main(database: OneDatabase = Database.SQLITE, release: Release = None):
+    for version, kind in versions(release).items():
+        with running(database, kind, kind) as (small, large):
             for _ in range(9):
                 large.create_session("game_preview", 1000)
-            sessions = [server.create_session("game_preview", 1000) for server in (small, large)]
-            few, many = milliseconds_a_round(sessions, turns=20)
-        print(f"{database}: {few:.2f} ms with 1,000, {many:.2f} with 10,000: {many / few - 1:+.1%}")
+            sessions = {each: each.create_session("game_preview", 1000) for each in (small, large)}
+            few, many = milliseconds_a_round(sessions, turns=40).values()
+        print(
+            f"{database}, {version}: {few:.2f} ms with 1,000, "
+            f"{many:.2f} with 10,000: {many / few - 1:+.1%}"
+        )
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -4,17 +4,31 @@ import os
 import shutil
 import sys
 from contextlib import ExitStack, contextmanager
+from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
 
 import psutil
+import typer
 
 from tests.support.postgres import Postgres
 from tests.support.server import Server
 from tests.support.tab import Tab
 
-DATABASES = ("SQLite", "PostgreSQL")
 ROUNDS = 10
+
+
+class Database(StrEnum):
+    SQLITE = "SQLite"
+    POSTGRESQL = "PostgreSQL"
+
+
+OneDatabase = Annotated[Database, typer.Option(case_sensitive=False)]
+Release = Annotated[
+    Path | None,
+    typer.Option(help="A checkout of another version, with its own .venv, to compare with."),
+]
 
 
 class Baseline(Server):
@@ -33,11 +47,26 @@ class Baseline(Server):
         super().stop()
 
 
+def python_of(checkout):
+    return checkout.resolve() / ".venv" / "bin" / "python" if checkout else Path(sys.executable)
+
+
+def versions(release):
+    """This checkout's kind of server and, if one is given, the release's. By name."""
+
+    def released(folder, **environment):
+        server = Server(folder, **environment)
+        server.command[0] = python_of(release)
+        return server
+
+    return {"now": Server} | ({"release": released} if release else {})
+
+
 @contextmanager
 def running(database, *kinds):
     """One server of each kind, each with an empty database of its own."""
     with ExitStack() as stack:
-        postgres = stack.enter_context(Postgres()) if database == "PostgreSQL" else None
+        postgres = stack.enter_context(Postgres()) if database == Database.POSTGRESQL else None
         servers = []
         for kind in kinds:
             folder = Path(stack.enter_context(TemporaryDirectory()))
@@ -56,21 +85,37 @@ def cpu_seconds(server):
     return sum(sum(process.cpu_times()[:4]) for process in processes)
 
 
-def milliseconds_a_round(sessions, players=10, turns=4):
-    """Server CPU for a round in each session. They take turns, so noise falls on all alike."""
-    spent = [0.0] * len(sessions)
+def milliseconds_each(sessions, work, prepare=lambda session: session, turns=20):
+    """Server CPU for `work(prepare(session))`. Sessions take turns, so noise falls on all alike."""
+    spent = dict.fromkeys(sessions, 0.0)
     for turn in range(turns + 1):
-        for number, session in enumerate(sessions):
-            tabs = [Tab(session.link) for _ in range(players)]
+        for name, session in sessions.items():
+            prepared = prepare(session)
             before = cpu_seconds(session.server)
-            for _ in range(ROUNDS):
-                for tab in tabs:
-                    tab.post(tab.url, action="apply")
-                    if tab.page == "Result":  # the baseline's second page
-                        tab.post(tab.url)
+            work(prepared)
             if turn:  # the first turn warms the caches
-                spent[number] += cpu_seconds(session.server) - before
-            for tab in tabs:
-                assert "Closing" in tab.url or "OutOfRange" in tab.url, tab.url
-                tab.close()
-    return [1000 * seconds / (players * turns * ROUNDS) for seconds in spent]
+                spent[name] += cpu_seconds(session.server) - before
+    return {name: 1000 * seconds / turns for name, seconds in spent.items()}
+
+
+def milliseconds_a_round(sessions, players=3, turns=20):
+    def arrive(session):
+        tabs = [Tab(session.link) for _ in range(players)]
+        return [tab.go_to("Round") if tab.page == "Consent" else tab for tab in tabs]
+
+    games = milliseconds_each(sessions, _play, arrive, turns)
+    return {name: spent / (players * ROUNDS) for name, spent in games.items()}
+
+
+def _play(tabs):
+    for _ in range(ROUNDS):
+        for tab in tabs:
+            belief = {"belief": 50} if 'name="belief"' in tab.html else {}
+            tab.post(tab.url, action="apply", **belief)
+            if tab.page == "Result":  # the baseline's second page
+                tab.post(tab.url)
+            elif tab.page == "Appeal":
+                tab.post(tab.url, appealed=True)
+    for tab in tabs:
+        assert "Closing" in tab.url or "OutOfRange" in tab.url, tab.url
+        tab.close()

@@ -23,6 +23,7 @@ class Tab(Visitor):
         super().__init__(link)
 
     def open(self, url):
+        self.client.trust_env = False  # looking for a proxy takes longer than a page does
         return self._timed(super().open, url)
 
     def post(self, url, **fields):
