@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from loanlab.analysis.exports import read_exports
+from loanlab.recruiting import paying
 from loanlab.server.database import open_file
-from loanlab.server.folder import DEFAULT, DataFolder
 from loanlab.server.schema import FORMAT_VERSION
 from tests.support.referee import check_bonus, check_game
 from tests.support.server import Server
+from tests.support.stored import as_people, finish_session, put_in_place, read_rows
 from tests.support.visitor import Visitor
 
 FORMATS = sorted((Path(__file__).parents[1] / "fixtures").glob("format_*"))
@@ -24,11 +25,10 @@ def exported(text):
 
 @pytest.mark.parametrize("stored", FORMATS, ids=lambda folder: folder.name)
 def test_a_stored_database_gives_the_same_export_and_its_player_can_finish(tmp_path, stored):
-    folder = DataFolder(tmp_path / DEFAULT)
-    folder.create()
-    shutil.copy(stored / "synthetic.db.sqlite3", folder.database)
+    server = Server(tmp_path)
+    folder = put_in_place(stored / "synthetic.db.sqlite3", server)
     then = exported((stored / "synthetic_export.csv").read_text("utf-8"))
-    with Server(tmp_path) as server:
+    with server:
         now = exported(server.rest("GET", "/api/export_wide").content.decode())
         assert all(row.items() <= now[label].items() for label, row in then.items())
         code = then["synthetic_playing"]["participant.code"]
@@ -46,3 +46,24 @@ def test_a_stored_database_gives_the_same_export_and_its_player_can_finish(tmp_p
 def test_a_stored_export_can_be_read(stored):
     people = read_exports(stored / "synthetic_export.csv").set_index("participant.label")
     assert people.loc["synthetic_finished", "participant.payoff"] > 0
+
+
+@pytest.mark.parametrize("stored", FORMATS, ids=lambda folder: folder.name)
+def test_a_session_in_mid_play_goes_on_with_the_same_draws_and_blocks(tmp_path, stored):
+    """The expected draws are those with which the version that stored it went on."""
+    then = read_rows(stored / "synthetic_mid_play_draws.csv")
+    now = finish_session(Server(tmp_path), stored / "synthetic_mid_play.db.sqlite3")
+    assert all(row["loan_game.4.player.approved"] for row in then)
+    assert [{name: row[name] for name in then[0]} for row in now] == then
+
+
+@pytest.mark.parametrize("stored", FORMATS, ids=lambda folder: folder.name)
+def test_a_stored_ledger_still_knows_who_was_paid(tmp_path, stored):
+    ledger = Path(shutil.copy(stored / "synthetic_ledger.csv", tmp_path))
+    export = as_people(stored / "synthetic_export.csv", tmp_path / "export.csv")
+    paying.pay([export], ledger, tmp_path / "next.csv", (), ())
+    assert (tmp_path / "next.csv").read_text() == ""
+    paying.write_again(ledger, 1, tmp_path / "first.csv")
+    [(payee, amount)] = csv.reader((tmp_path / "first.csv").read_text().splitlines())
+    bonus = exported(export.read_text("utf-8"))[payee]["participant.payoff"]
+    assert (payee, float(amount)) == ("synthetic_finished", float(bonus))
