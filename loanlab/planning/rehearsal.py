@@ -4,17 +4,14 @@ import os
 import shutil
 import subprocess
 import sys
-from collections import deque
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import pandas as pd
-
-from loanlab.analysis.pipeline import analyze
-from loanlab.analysis.results import Options
 from loanlab.core.config import Config
 from loanlab.core.errors import LoanlabError
 from loanlab.experiments import check_config, design_of, experiments_in
@@ -23,6 +20,8 @@ from loanlab.project import copy_project, session_configs
 
 EXPORT = "all_apps_wide.csv"
 MOST_BOTS = 5_000
+SECONDS_BETWEEN_LOOKS = 0.05
+_SUBMITTED = "Submit /p/"  # how oTree logs a bot's form
 _OTREE = [sys.executable, "-m", "loanlab.server.otree_command"]
 
 
@@ -69,6 +68,11 @@ def analyze_rehearsal(config: Config, export: Path, out: Path) -> list[str] | No
 
     A config that ends before the debrief, or has only a researcher's apps, has no analysis.
     """
+    import pandas as pd
+
+    from loanlab.analysis.pipeline import analyze
+    from loanlab.analysis.results import Options
+
     if not experiments_in(config) or "debrief" not in config["app_sequence"]:
         return None
     try:
@@ -94,20 +98,27 @@ def _with_its_kin(config: Config) -> list[dict[str, Any]]:
 
 def _run_bots(project: Path, arguments: list[str], on_page: Callable[[], None]) -> None:
     environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
-    last_lines: deque[str] = deque(maxlen=30)
-    with subprocess.Popen(
-        [*_OTREE, "test", *arguments],
-        cwd=project,
-        env=environment | {"OTREE_PRODUCTION": "1", "PYTHONUTF8": "1"},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-    ) as otree:
-        for line in otree.stdout or ():
-            if line.startswith("Submit "):
+    log = project / "bots.log"  # a pipe would wake this process at every page
+    with (
+        log.open("wb") as written,
+        log.open("rb") as news,
+        subprocess.Popen(
+            [*_OTREE, "test", *arguments],
+            cwd=project,
+            env=environment | {"OTREE_PRODUCTION": "1", "PYTHONUTF8": "1"},
+            stdout=written,
+            stderr=subprocess.STDOUT,
+        ) as otree,
+    ):
+        import_module("loanlab.analysis.pipeline")  # on the other core, while the bots start
+        is_running = True
+        while is_running:
+            time.sleep(SECONDS_BETWEEN_LOOKS)
+            is_running = otree.poll() is None
+            for _ in range(news.read().count(_SUBMITTED.encode())):
                 on_page()
-            else:
-                last_lines.append(line)
     if otree.returncode:
+        lines = log.read_text("utf-8").splitlines(keepends=True)
+        last_lines = [line for line in lines if not line.startswith(_SUBMITTED)][-30:]
         cause = "".join(last_lines).rpartition("\nError: ")[2].removeprefix("Error: ")
         raise LoanlabError(f"the bots could not finish: {cause.strip()}")

@@ -1,5 +1,6 @@
 """Run one of oTree's commands in the working folder, which holds a copy of the project."""
 
+import gc
 import pkgutil
 import sys
 import traceback
@@ -24,4 +25,5 @@ def _print_cause(*_: object, **__: object) -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(20_000)  # bots live long, and the collector would go through them too often
     run(*sys.argv[1:])
