@@ -10,18 +10,10 @@ from otree.models import Participant
 from loanlab.core.draws import Stream, generator
 from loanlab.loan.condition import Condition
 from loanlab.loan.persona import AVATARS, draw_persona
-from loanlab.loan.procedure import FAVORED_GROUPS, OUTSIDE_STRATUM, STRATA, Procedure
+from loanlab.loan.procedure import FAVORED_GROUPS, OUTSIDE_STRATUM, STRATA
 from loanlab.loan.rules import TOP_LEVEL, Rules, Scheme, score_range
 from loanlab.loan.transition import Transition
 from loanlab.web import cells, markets
-
-
-class Setup(NamedTuple):
-    """What holds in one participant's cell."""
-
-    rules: Rules
-    design: Procedure
-    seed: int
 
 
 class Applicant(NamedTuple):
@@ -67,11 +59,6 @@ def _condition(session_code: str, *cell: tuple[str, Any]) -> Condition:
 
 def condition_of(participant: Participant) -> Condition:
     return _condition(participant._session_code, *cells.cell_of(participant).items())
-
-
-def setup_of(participant: Participant) -> Setup:
-    condition = condition_of(participant)
-    return Setup(condition.rules, condition.procedure, cells.seed_for(participant))
 
 
 def applicant_of(participant: Participant) -> Applicant:
