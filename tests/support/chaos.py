@@ -13,9 +13,9 @@ from websockets.exceptions import WebSocketException
 
 from loanlab.core.draws import Stream, generator
 from loanlab.core.money import to_cents
-from loanlab.loan.pay import bonus_cents
+from loanlab.loan.condition import Condition
 from loanlab.loan.procedure import standing_of
-from loanlab.loan.rules import Rules, Scheme
+from loanlab.loan.rules import Scheme
 from tests.support.sockets import Socket
 from tests.support.visitor import ANSWERS, Visitor
 
@@ -163,7 +163,8 @@ def _page_number(url):
 
 
 def _check_draws_and_bonus(row):
-    rules = Rules()
+    condition = Condition.from_config({})
+    rules = condition.rules
     standing = standing_of(row["participant.treatment"], row["participant.applicant_group"])
     level, balance = int(row["loan_game.1.player.level_before"]), rules.start_coins
     for number in range(1, rules.max_rounds + 1):
@@ -174,4 +175,4 @@ def _check_draws_and_bonus(row):
         )
         balance += int(coins)
         assert int(row[f"loan_game.{number}.player.balance"]) == balance, "a draw changed"
-    assert to_cents(row["participant.payoff"]) == bonus_cents(rules, balance), "a wrong bonus"
+    assert to_cents(row["participant.payoff"]) == condition.bonus_cents(balance), "a wrong bonus"

@@ -70,9 +70,12 @@ def _is_news(record: logging.LogRecord) -> bool:
 
 
 def _check_free(host: str, port: int) -> None:
+    """It does not listen: whoever waits for the port would take that for the server's start."""
     try:
         family, *_ = socket.getaddrinfo(host, port)[0]
-        socket.create_server((host, port), family=family).close()
+        with socket.socket(family) as probe:
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
+            probe.bind((host, port))
     except OSError as error:
         sys.exit(f"Error: cannot listen on {host}:{port}; choose another port or host. {error}")
 
