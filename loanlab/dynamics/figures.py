@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import cycle
 from math import ceil
+from textwrap import fill
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -19,6 +20,7 @@ LABELS = {
     "share": "Share of all people",
     "score_change": "Change in mean score",
 }
+_TITLE_WIDTH, _TITLE_LINE = 36, 0.16  # in letters, and in inches
 _PERCENTAGES = {"share", "selection_rate", "leaving_rate"}
 # Dashes and markers keep the policies apart in grey print, and where two coincide.
 _DASHES = ("-", "--", "-.", ":", (0, (6, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
@@ -34,7 +36,7 @@ def label(name: str) -> str:
 def draw_outcome_curves(curves: pd.DataFrame, policies: pd.DataFrame) -> Figure:
     """Each group's curve from `outcome_curves`, with the policies from `first_step` on it."""
     groups = curves["group"].unique()
-    figure, panels = _panels(len(groups), legend_rows=1, sharey=True)
+    figure, panels = _panels(list(groups), legend_rows=1, sharey=True)
     for axes, group in zip(panels, groups, strict=True):
         curve = curves[curves["group"] == group]
         rates, changes = curve["selection_rate"], curve["mean_score_change"]
@@ -72,7 +74,7 @@ def draw_over_time(history: pd.DataFrame, groups: Sequence[str], *measures: str)
     legend_rows = ceil(len(policies) / 4)
     # On one scale, a large group's share would flatten a small one's.
     one_scale = len(measures) == 1 and "share" not in measures
-    figure, panels = _panels(len(views), legend_rows, sharey=one_scale)
+    figure, panels = _panels([group for group, _ in views], legend_rows, sharey=one_scale)
     for position, (axes, (group, measure)) in enumerate(zip(panels, views, strict=True)):
         of_group = history[history["group"] == group]
         for policy, dashes, color in zip(policies, cycle(_DASHES), cycle(PALETTE)):
@@ -83,6 +85,7 @@ def draw_over_time(history: pd.DataFrame, groups: Sequence[str], *measures: str)
                 color=_FIXED_COLORS.get(policy, color),
                 linestyle=dashes,
                 label=label(policy),
+                clip_on=False,  # or a line at 0% or 100% loses half of its width
             )
         axes.set(title=_title(group), xlabel="Period", xlim=(0, history["period"].max()))
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
@@ -90,23 +93,25 @@ def draw_over_time(history: pd.DataFrame, groups: Sequence[str], *measures: str)
             axes.set_ylabel(label(measure))
     for axes, (_, measure) in zip(panels, views, strict=True):
         if measure in _PERCENTAGES:
-            axes.set_ylim(0, max(axes.get_ylim()[1], 0.01))
+            axes.set_ylim(0, min(max(axes.get_ylim()[1], 0.01), 1))
             axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
             axes.yaxis.set_major_formatter(_percent)
     legend_above(figure, columns=ceil(len(policies) / legend_rows))
     return figure
 
 
-def _panels(count: int, legend_rows: int, sharey: bool) -> tuple[Figure, list[Axes]]:
-    rows, top = ceil(count / 2), 0.4 + 0.2 * legend_rows
+def _panels(groups: Sequence[str], legend_rows: int, sharey: bool) -> tuple[Figure, list[Axes]]:
+    """One for each of `groups`, with room above it for the whole name."""
+    count, names = len(groups), _TITLE_LINE * max(_title(group).count("\n") for group in groups)
+    rows, top = ceil(count / 2), 0.4 + 0.2 * legend_rows + names
     figure, panels = new_figure(
         rows,
         min(count, 2),
-        height=top + 2.7 * rows,
+        height=top + 2.7 * rows + names * (rows - 1),
         top=top,
         right=0.25,
         column_gap=0.45 if sharey else 0.85,
-        row_gap=0.8,
+        row_gap=0.8 + names,
         sharey=sharey,
     )
     for spare in panels[count:]:
@@ -119,4 +124,4 @@ def _percent(share: float, _position: float) -> str:
 
 
 def _title(group: str) -> str:
-    return f"Group: {group:.32}"
+    return fill(f"Group: {group}", _TITLE_WIDTH)

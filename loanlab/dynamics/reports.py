@@ -183,7 +183,7 @@ class Results:
 
 def _table(frame: pd.DataFrame, caption: str) -> Table:
     if "policy" in frame:
-        frame = frame.assign(policy=frame["policy"].map(label).mask(frame.duplicated("policy"), ""))
+        frame = frame.assign(policy=frame["policy"].map(label))
     headings = {name: heading for name, (heading, _) in _COLUMNS.items()}
     formats = {headings[name]: spec for name in frame.columns if (spec := _COLUMNS[name][1])}
     # Rounding error could otherwise print two equal rates as 34.8% and 34.9%.

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
@@ -5,6 +7,7 @@ from typer.testing import CliRunner
 from loanlab import dynamics
 from loanlab.cli import app
 from loanlab.core.errors import LoanlabError
+from loanlab.dynamics.figures import draw_over_time
 
 
 def run(*arguments):
@@ -64,3 +67,12 @@ def test_a_mistake_is_named_and_nothing_is_written(arguments, message, tmp_path)
     with pytest.raises(LoanlabError, match=message):
         run(*arguments, "--out", tmp_path)
     assert not any(tmp_path.iterdir())
+
+
+def test_a_figure_gives_long_group_names_in_full():
+    names = tuple(
+        f"applicants from the northern coastal districts, {at}" for at in ("east", "west")
+    )
+    history = dynamics.retention(replace(dynamics.synthetic_users(), groups=names), 2)
+    titles = [axes.get_title("left") for axes in draw_over_time(history, names, "share").axes]
+    assert [" ".join(title.split()) for title in titles] == [f"Group: {name}" for name in names]
