@@ -1,15 +1,21 @@
 """Each command from start to exit, on a usual input and on one ten times its size.
 
-Run as `python -m benchmarks.commands`.
+Run as `python -m benchmarks.commands`. Given `--against DIR`, a checkout of another release, it
+runs the four slowest commands of both in turn instead, and compares their median times.
 """
 
+import argparse
 import csv
 import os
+import secrets
 import subprocess
 import sys
 import time
+from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import numpy as np
 
 # A command, and its usual size. Later ones read what earlier ones wrote.
 COMMANDS = [
@@ -29,17 +35,29 @@ COMMANDS = [
 ]
 
 
-def measure(command):
-    """Elapsed seconds and the peak memory of its largest process."""
+COMPARED = [
+    "rehearse study1 -n 200 --out rehearsal",
+    "power study1 --seed {seed} --out power",
+    "solve --out solve",
+    "analyze bots.csv --include-test-data --out results",
+]
+HERE = Path(__file__).resolve().parent.parent
+
+
+def measure(command, folder, checkout=HERE):
+    """Elapsed seconds, CPU seconds of all its processes, and the peak MB of the largest."""
+    own_python = checkout / ".venv/bin/python"
     start = time.perf_counter()
     process = subprocess.Popen(
-        [sys.executable, "-m", "loanlab", *command.split()],
+        [own_python if own_python.exists() else sys.executable, "-m", "loanlab", *command.split()],
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": str(checkout)},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
     _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return f"{time.perf_counter() - start:.2f} s, {usage.ru_maxrss / 1024:.0f} MB"
+    assert status == 0, f"{command}, in {checkout}"
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def pass_off_as_people(size):
@@ -53,16 +71,42 @@ def pass_off_as_people(size):
     Path(f"pay{size}").mkdir()
 
 
-def main():
-    with TemporaryDirectory() as folder:
-        os.chdir(folder)
+def at_two_sizes():
+    with TemporaryDirectory() as folder, chdir(folder):
         for command, usual in COMMANDS:
             for size in (usual, 10 * usual) if usual else (None,):
                 if command.startswith("pay"):
                     pass_off_as_people(size)
                 line = command.format(n=size)
-                print(f"{measure(line):>18}  {line}", flush=True)
+                seconds, _, megabytes = measure(line, folder)
+                print(f"{seconds:6.2f} s, {megabytes:4.0f} MB  {line}", flush=True)
+
+
+def side_by_side(other, repeats, only):
+    """The two take turns, so that a change in the machine's load falls on both."""
+    seed = secrets.randbelow(10**6)  # an input that nothing was tuned to
+    print(f"Medians of {repeats}, in seconds elapsed (and of CPU), with seed {seed}")
+    print(f"{'':10}{'this':>16}{other.name:>16}{'ratio':>16}")
+    with TemporaryDirectory() as ours, TemporaryDirectory() as theirs:
+        sides = [(ours, HERE), (theirs, other)]
+        for side in sides:
+            measure(f"simulate study1 -n 400 --seed {seed} --out bots.csv", *side)
+        for command in COMPARED:
+            if (name := command.split()[0]) in (only or [name]):
+                line = command.format(seed=seed)
+                runs = [[measure(line, *side)[:2] for side in sides] for _ in range(repeats)]
+                now, before = np.median(runs, axis=0)
+                cells = (f"{wall:.2f} ({cpu:.2f})" for wall, cpu in (now, before, now / before))
+                print(f"{name:10}{''.join(f'{cell:>16}' for cell in cells)}", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--against", type=Path, metavar="DIR")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", nargs="+", choices=[line.split()[0] for line in COMPARED])
+    options = parser.parse_args()
+    if options.against:
+        side_by_side(options.against.resolve(), options.repeats, options.only)
+    else:
+        at_two_sizes()
