@@ -16,7 +16,7 @@ from loanlab.core.hypotheses import Hypothesis
 from loanlab.loan.game import Floats
 from loanlab.planning.cohorts import FITTED, declared_sds
 from loanlab.planning.paper_trials import FITTED_SD, PUBLISHED, published_effect
-from loanlab.planning.pool import PEOPLE_AT_ONCE, pool_of
+from loanlab.planning.pool import pool_of
 from loanlab.planning.replies import assumed_of
 from loanlab.reporting import number
 
@@ -47,7 +47,7 @@ class HypothesisTrials:
                     f"the hypotheses expect {name} to be both {planted[name]:g} and {effect:g}: "
                     "give them the same effect"
                 )
-        self.planted, self.pool = planted, pool_of(design.config, effects=planted)
+        self.pool = pool_of(design.config, effects=planted)
         for claim in hypotheses:
             self.pool.require_variation(claim.outcome)
 
@@ -55,7 +55,7 @@ class HypothesisTrials:
             models.model_for(design, h.outcome, h.term, h.covariates) for h in hypotheses
         ]
         self.fewest = max(model.fewest_people for model in self.models)
-        self.large = 3000 if self.pool.has_markets else min(10 * self.fewest, 3000)
+        self.large = min(10 * self.fewest, 3000)
         self.aims = {claim.name: claim.name for claim in hypotheses}
         self.main_aims = list(self.aims)
 
@@ -116,9 +116,8 @@ class HypothesisTrials:
         self, n: int, studies: int, rng: np.random.Generator
     ) -> Iterator[list[Estimate]]:
         """Each hypothesis's estimates, for a batch of studies at a time."""
-        pool, at_once = self.pool, max(1, PEOPLE_AT_ONCE // n)
-        if pool.has_markets:
-            pool = pool_of(self.design.config, effects=self.planted, n=n)
+        pool = self.pool.at_size(n)
+        at_once = pool.studies_at_once(n)
         needed = dict.fromkeys(
             name for model in self.models for name in (model.outcome, *model.covariates)
         )

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import cycle, islice
 from math import isfinite, sqrt
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr, stdtrit
 
 from loanlab.analysis import models, published
 from loanlab.analysis.least_squares import RESAMPLES, bootstrap
@@ -18,13 +18,13 @@ from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
 from loanlab.experiments import design_of
 from loanlab.planning.people import People
-from loanlab.planning.pool import PEOPLE_AT_ONCE, Pool, pool_of
+from loanlab.planning.pool import Pool, pool_of
 from loanlab.planning.replies import assumed_of
 from loanlab.reporting import number
 
 STUDIES_AT_ONCE = 50
 _OUTCOMES = ("with_effect", "without_effect")
-NORMAL = NormalDist()
+PILOT_PEOPLE = 1000
 PUBLISHED = "the paper's estimate in study 1"
 FITTED_SD = "that of the human-like player, which is fitted to the paper's study 1"
 
@@ -64,7 +64,7 @@ class PaperTrials:
             schemes = [cell["improvement"] for cell in design.cell_configs]
             self.parts = [design_of({**config, "improvement": at}) for at in dict.fromkeys(schemes)]
         self.fewest = models.FEWEST_PEOPLE * len(self.parts)
-        self.large = 3000 if self.pool.has_markets else 20 * self.fewest
+        self.large = 20 * self.fewest
         self.main_aims = ["detect"]  # the other is what one asks of a null result
         self.aims = {
             "detect": f"Detect {number(self.effect, 'g')}",
@@ -78,23 +78,28 @@ class PaperTrials:
 
     def verdicts(self, n: int, studies: int, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
         """Two schemes are analyzed apart, so each model has half of `n`, and they take turns."""
-        pools, test, at_once = [self.pool, self.null], self._bootstrap, STUDIES_AT_ONCE
+        pools, test, at_once = (
+            (self.pool.at_size(n), self.null.at_size(n)),
+            self._bootstrap,
+            STUDIES_AT_ONCE,
+        )
         if self.pool.has_markets:
-            config, name = self.pool.design.config, f"{self.outcome}.{self.term}"
-            pools = [pool_of(config, effects={name: size}, n=n) for size in (self.effect, 0)]
-            test, at_once = self._test_by_market, PEOPLE_AT_ONCE // n
+            test, at_once = self._test_by_market, self.pool.studies_at_once(n)
         parts = cycle(self.parts)
         for start in range(0, studies, at_once):
             batch = list(islice(parts, min(at_once, studies - start)))
             yield test(self._table(pools, batch, n // len(self.parts), rng), rng)
 
     def approximate(self, aim: str, n: float) -> float:
-        with_effect, without = (error / sqrt(n) for error in self._unit_errors)
+        error, null_error = (
+            self._pilot[at] * sqrt(PILOT_PEOPLE / n) for at in ("error", "null_error")
+        )
+        df = self._pilot["df"]
         if aim == "detect":
-            signal, z = abs(self.effect) / with_effect, NORMAL.inv_cdf(1 - models.ALPHA / 2)
-            return NORMAL.cdf(signal - z) + NORMAL.cdf(-signal - z)
-        z = NORMAL.inv_cdf((1 + models.EQUIVALENCE_LEVEL) / 2)
-        return max(0, 2 * NORMAL.cdf(self.bound / without - z) - 1)
+            signal, critical = abs(self.effect) / error, stdtrit(df, 1 - models.ALPHA / 2)
+            return float(stdtr(df, signal - critical) + stdtr(df, -signal - critical))
+        critical = stdtrit(df, (1 + models.EQUIVALENCE_LEVEL) / 2)
+        return max(0, 2 * float(stdtr(df, self.bound / null_error - critical)) - 1)
 
     def rows(self, shares: Mapping[str, float]) -> list[dict[str, Any]]:
         return [
@@ -138,13 +143,9 @@ class PaperTrials:
             raise LoanlabError(f"the bound cannot be {self.bound:g}: it should be a number above 0")
 
     @cached_property
-    def _unit_errors(self) -> tuple[float, float]:
-        """The standard error times √n, with the effect and without it.
-
-        They are measured on large studies of their own, since a pilot's bootstrap overstates them.
-        """
-        errors = pd.concat(self.verdicts(1000, 100, self.rng)).mean() * sqrt(1000)
-        return errors["error"], errors["null_error"]
+    def _pilot(self) -> "pd.Series[float]":
+        """Mean standard errors in large studies, since a small one's bootstrap overstates them."""
+        return pd.concat(self.verdicts(PILOT_PEOPLE, 100, self.rng)).mean()
 
     def _table(
         self, pools: Sequence[Pool], parts: Sequence[Design], size: int, rng: np.random.Generator
@@ -175,6 +176,7 @@ class PaperTrials:
                 "false_positive": is_analyzed & models.is_reliable(without),
                 "error": with_effect.std(axis=-1),
                 "null_error": without.std(axis=-1),
+                "df": np.inf,
             }
         )
 
@@ -189,5 +191,6 @@ class PaperTrials:
                 "false_positive": without.p_value() < models.ALPHA,
                 "error": with_effect.se,
                 "null_error": without.se,
+                "df": with_effect.df,
             }
         )

@@ -39,11 +39,22 @@ PAPER_TERMS = tuple(term for terms in TREATMENT_TERMS.values() for term in terms
 class Pool:
     design: Design
     cohorts: list[Cohort]
-    player: str = "human"
+    player: str
+    effects: Effects
 
     @property
     def has_markets(self) -> bool:
         return any(cohort.condition.lender.learns for cohort in self.cohorts)
+
+    def at_size(self, n: int) -> "Pool":
+        """The pool whose effects have their sizes in a study of `n` people."""
+        return (
+            pool_of(self.design.config, self.player, self.effects, n) if self.has_markets else self
+        )
+
+    def studies_at_once(self, n: int) -> int:
+        """Markets are played an arrival at a time, which only a larger batch makes fast."""
+        return max(1, PEOPLE_AT_ONCE * (3 if self.has_markets else 1) // n)
 
     def recruit(self, size: int, rng: np.random.Generator, part: Design | None = None) -> People:
         """Draw groups and start levels, and assign cells as the pages do.
@@ -206,23 +217,25 @@ def pool_of(
     if player not in PLAYERS:
         raise LoanlabError(f"there is no player {player!r}; choose from {', '.join(PLAYERS)}")
     design = whole = design_of(config)
+    effects = effects or {}
     pinned = all(factor.key != "treatment" for factor in design.factors)
-    if pinned and any(name.partition(".")[2] in PAPER_TERMS for name in effects or {}):
+    if pinned and any(name.partition(".")[2] in PAPER_TERMS for name in effects):
         # A session with one AI can be pooled with a session with the other.
         whole = design_of({**config, "treatment": "random"})
-    planted = read_effects(effects or {}, whole)
+    planted = read_effects(effects, whole)
     is_on_play = any(design.outcomes[effect.outcome].of_play for effect in planted)
     if player != "human" and is_on_play:
         raise LoanlabError(
             f"the {player} player takes effects on the survey alone; "
             "use the human player for improvement, retention, appeals and beliefs"
         )
-    pool = Pool(whole, plant(whole, cohorts_of(whole, {}), planted))
-    if n and is_on_play and pool.has_markets:
-        shifts = pool.usual_shifts(n * len(whole.cells) // len(design.cells))
-        pool = Pool(whole, plant(whole, cohorts_of(whole, shifts), planted))
-    own = [c for c in pool.cohorts if not pinned or c.columns["treatment"] == config["treatment"]]
-    return Pool(design, own, player)
+    cohorts = plant(whole, cohorts_of(whole, {}), planted)
+    if n and is_on_play and (at_start := Pool(whole, cohorts, player, effects)).has_markets:
+        shifts = at_start.usual_shifts(n * len(whole.cells) // len(design.cells))
+        cohorts = plant(whole, cohorts_of(whole, shifts), planted)
+    if pinned:
+        cohorts = [each for each in cohorts if each.columns["treatment"] == config["treatment"]]
+    return Pool(design, cohorts, player, effects)
 
 
 def choose_seed(config: Config, seed: int | None) -> int:

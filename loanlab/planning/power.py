@@ -17,21 +17,18 @@ from loanlab.core.config import Config
 from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
 from loanlab.core.hypotheses import read_hypotheses, read_term
-from loanlab.core.money import to_cents
-from loanlab.core.study import Study
 from loanlab.experiments import design_of
 from loanlab.loan.lenders import markets_of
+from loanlab.planning.budget import EXCLUSION_RATE, Budget
 from loanlab.planning.cohorts import FITTED
 from loanlab.planning.hypothesis_trials import LARGEST_SAMPLE, HypothesisTrials
 from loanlab.planning.optimal import require_loan_study
 from loanlab.planning.paper_trials import PaperTrials
 from loanlab.planning.pool import PAPER_TERMS, Pool, choose_seed
-from loanlab.recruiting.terms import cost_cents
 
 SIZES = (100, 200, 300, 400, 500, 600, 800, 1000)
 MOST_PER_STUDY, MOST_STUDIES = 20_000, 100_000
 STUDIES_TO_CONFIRM = 1500
-EXCLUSION_RATE = 0.1
 
 
 class Trials(Protocol):
@@ -61,21 +58,6 @@ class Trials(Protocol):
 
     def rows(self, shares: Mapping[str, float]) -> list[dict[str, Any]]:
         """One size's rows of power.csv, from the means of its verdicts."""
-
-
-@dataclass(frozen=True)
-class Budget:
-    """What it takes to get a sample. Those who are excluded from the analysis are paid too."""
-
-    study: Study
-    mean_bonus_cents: int
-    exclusion_rate: float
-
-    def added_to(self, samples: pd.DataFrame) -> pd.DataFrame:
-        """Beside each `n`: how many to `recruit`, and the `cost`, fees included."""
-        recruits = [ceil(round(n / (1 - self.exclusion_rate), 6)) for n in samples["n"]]
-        costs = [cost_cents(self.study, people, self.mean_bonus_cents) / 100 for people in recruits]
-        return samples.assign(recruit=recruits, cost=costs)
 
 
 @dataclass(frozen=True)
@@ -169,8 +151,7 @@ def power(
         progress(sum(done) / (sum(sizes) * studies))
 
     shares = _curve(trials, sizes, studies, seed, count)
-    budget = Budget(Study.from_config(config), _mean_bonus_cents(trials.pool, rng), exclusion_rate)
-    return Power(shares, trials, studies, seed, budget)
+    return Power(shares, trials, studies, seed, Budget.of(trials.pool, exclusion_rate, rng))
 
 
 def mc_error(share: Any, studies: int) -> Any:
@@ -252,9 +233,3 @@ def _check(trials: Trials, sizes: list[int], studies: int, excluded: float) -> N
         raise LoanlabError(
             f"the exclusion rate cannot be {excluded:g}: it should be 0 or more, and below 1"
         )
-
-
-def _mean_bonus_cents(pool: Pool, rng: np.random.Generator) -> int:
-    size = SIZES[3] if pool.has_markets else 50_000  # banks learn for as long as a study lasts
-    people = pool.recruit_many(size, 50_000 // size, rng)
-    return to_cents(float(pool.payments(people, pool.play(people, rng), rng)["payoff"].mean()))

@@ -10,10 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from loanlab.core.money import to_cents
-from loanlab.core.study import Ending
 from loanlab.planning.hypothesis_trials import LARGEST_SAMPLE
-from loanlab.planning.power import EXCLUSION_RATE, Budget, Power, mc_error
-from loanlab.recruiting.terms import FEE_NOTES
+from loanlab.planning.power import Power, mc_error
 from loanlab.reporting import (
     MUTED,
     PALETTE,
@@ -50,7 +48,7 @@ def write_power(result: Power, source: str, out: Path) -> list[Block]:
         _needed_table(result, needed),
         _curve_table(result),
     )
-    assumptions = Bullets([*result.trials.assumptions, *_budget_notes(result.budget)])
+    assumptions = Bullets([*result.trials.assumptions, *result.budget.assumptions])
     sections = [
         Section("Sample needed", [advice, samples]),
         Section("What this assumes", [assumptions]),
@@ -125,17 +123,3 @@ def _needed_table(result: Power, needed: pd.DataFrame) -> Table:
         "Participants to analyze and to recruit, and their cost.",
         {"Power": ".0%", cost: ",.0f"},
     )
-
-
-def _budget_notes(budget: Budget) -> list[str]:
-    study = budget.study
-    pay = study.money.format(study.base_pay_cents(Ending.FINISHED) + budget.mean_bonus_cents)
-    hint = " To add them, set platform to prolific or mturk." if study.platform == "link" else ""
-    guess = " That is a guess: the paper reports no rate." * (
-        budget.exclusion_rate == EXCLUSION_RATE
-    )
-    return [
-        f"{budget.exclusion_rate:.0%} of recruits are excluded.{guess}",
-        f"Each recruit is paid {pay} on average. "
-        f"The cost is that pay with {FEE_NOTES[study.platform]}.{hint}",
-    ]

@@ -17,8 +17,8 @@ from loanlab.planning.registered_power import loan_power, shortlisting_power
 
 _TASKS = {
     "loan": "People play a loan applicant, who may apply round after round, and then take a "
-    "survey. The fair AI treats both groups alike. The unfair one favours one and disfavours the "
-    "other, whose members are the advantaged and the disadvantaged.",
+    "survey. The fair AI treats both groups alike. The unfair one favours one group, the "
+    "advantaged, over the other, the disadvantaged.",
     "shortlisting": "People play a recruiter, and rate an AI that shortlists men and women. The "
     "gap between its two rates, the parity difference, varies within people, in a random order.",
 }

@@ -32,6 +32,12 @@ _WHO = {
     Standing.ADVANTAGED: "The advantaged",
     Standing.DISADVANTAGED: "The disadvantaged",
 }
+_SCHEMES = {
+    "constant": "With a constant chance of improving",
+    "easy_to_hard": "If improving gets harder",
+    "hard_to_easy": "If improving gets easier",
+    "none": "With no improving",
+}
 _DOES = {Action.IMPROVE: "improve", Action.APPLY: "just apply", Action.STOP: "stop"}
 
 
@@ -129,12 +135,13 @@ def _on_appeals(own: Sequence[Game]) -> list[str]:
 
 
 def _variant(names: Mapping[str, Any]) -> str:
-    """Such as "cost 5, approval bias 0.1"."""
-    return ", ".join(
-        f"{key} {value}".replace("improvement_cost", "cost").replace("_", " ")
+    """Such as "cost 5, approval bias 0.1, with appeals"."""
+    words = (
+        f"{'with' if value else 'without'} {key}" if isinstance(value, bool) else f"{key} {value}"
         for key, value in names.items()
         if key not in ("improvement", "standing")
     )
+    return ", ".join(words).replace("improvement_cost", "cost").replace("_", " ")
 
 
 def _findings(choices: pd.DataFrame) -> list[str]:
@@ -147,7 +154,7 @@ def _findings(choices: pd.DataFrame) -> list[str]:
         ["improvement", "variant"], sort=False
     ):
         mark = ", as in this study" if rows["own"].any() else ""
-        sentences = [f"{figures.SCHEMES[str(scheme)]}, {variant}{mark}."]
+        sentences = [f"{_SCHEMES[str(scheme)]}, at {variant}{mark}."]
         for standing, who in _WHO.items():
             levels = rows[rows["standing"] == standing].groupby("action")["level"].agg(list)
             does = [

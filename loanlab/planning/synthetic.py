@@ -19,7 +19,7 @@ from loanlab.core.errors import LoanlabError
 from loanlab.core.hypotheses import read_hypotheses
 from loanlab.core.spreadsheet import guard
 from loanlab.core.study import Ending, Study
-from loanlab.loan import survey
+from loanlab.loan import demographics, survey
 from loanlab.loan.columns import APPLICANT, LOAN_APPS
 from loanlab.loan.crowd import SIDES
 from loanlab.loan.persona import AVATARS, BUSINESSES, HOMES
@@ -156,6 +156,9 @@ def _forms(pool: Pool, people: People, group: Any, rng: np.random.Generator) -> 
     fairness = pool.scores(survey.FAIRNESS.name, people, rng)
     scores = pool.traits(people, rng) | {survey.FAIRNESS.name: fairness}
     answers: Values = {ask.name: rng.choice(list(ask.options), n) for ask in survey.DEMOGRAPHICS}
+    study = Study.from_config(pool.design.config)
+    answers = {ask.name: answers[ask.name] for ask in demographics.asked_in(study)}
+    answers["sensitive_consent"] = bool(demographics.needing_a_yes(study)) or None
     for scale in survey.SCALES:
         answers |= item_answers(scale, scores[scale.name], rng)
     cutoffs = pool.each(people, lambda cohort: cohort.condition.procedure.fairness_cutoff)

@@ -41,6 +41,18 @@ def test_solve_keeps_to_what_is_set_and_ignores_the_balance(loanlab):
     assert table.attempts["disadvantaged"].max() == 0
 
 
+def test_solve_says_which_rules_it_solves_and_whether_to_appeal(loanlab, capsys):
+    assert loanlab("solve appeals --set lender=learning --out plan") == 0
+    shown = capsys.readouterr().out
+    assert "The learning bank is solved as it starts" in shown
+    assert "is worth +15 coins, so it is best to appeal every denial" in shown
+    means = (
+        pd.read_csv("plan/expectations.csv").groupby("appeals")[["value", "appeals_made"]].mean()
+    )
+    assert means.appeals_made[False] == 0 < means.appeals_made[True]
+    assert means.value[True] >= means.value[False] + 10
+
+
 def test_simulate_plants_effects_and_spares_a_researchers_file(loanlab, tmp_path):
     command = "simulate study1_unfair -n 200 --seed 1 --effect perceived_fairness.fair_ai=11"
     assert loanlab(f"{command} --out bots.csv") == 0

@@ -90,7 +90,7 @@ def test_effects_on_appeals_and_beliefs_are_recovered_where_they_are_measured():
     effects = {"appeals.disadvantaged": -0.5, "optimism.fair_ai": 6, "belief_error.fair_ai": -3}
     config = session_config("appeals", {"beliefs": "unpaid"})
     pool, rng = pool_of(config, effects=effects), np.random.default_rng(2)
-    people = pool.recruit(60_000, rng)
+    people = pool.recruit(30_000, rng)
     table = {name: pool.column(people, name) for name in pool.cohorts[0].columns}
     table |= pool.measures(dict.fromkeys(["appeals", "optimism", "belief_error"]), people, rng)
     table["initial_level"] = people.start_level

@@ -114,6 +114,12 @@ def test_a_seed_gives_the_people_that_it_gave_in_the_first_release():
     assert list(export[headers].sum()) == [787, 71980, 46655, 574]
 
 
+def test_a_question_that_is_not_asked_has_no_answers():
+    export = simulate(session_config("study1", {"demographics": "age"}), 10, seed=1)
+    assert export["survey.1.player.age"].notna().all()
+    assert export["survey.1.player.gender"].isna().all()
+
+
 def test_arms_are_balanced_within_each_group():
     export = simulate(session_config("study2"), 403, seed=4)
     arms = [export["participant.treatment"], export["participant.improvement_scheme"]]
