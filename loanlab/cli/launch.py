@@ -25,7 +25,7 @@ def check(config: ConfigName, people: People = 400, changes: Changes = None) -> 
     chosen = load_config(config, changes)
     check_config(chosen)
     typer.echo("\n".join([*launch.verdict(chosen), "", *terms.budget(chosen, people)]))
-    if chosen["platform"] != "link" and launch.launch_problems(chosen):
+    if launch.is_refused(chosen):
         raise typer.Exit(1)
 
 

@@ -53,9 +53,19 @@ def verdict(config: Config, in_memory: bool = False) -> list[str]:
 
 
 def require_ready(config: Config, in_memory: bool = False) -> None:
-    """A plain link is never refused, so that a study can be tried before it is approved."""
-    if Study.from_config(config).platform != "link" and launch_problems(config, in_memory):
+    if is_refused(config, in_memory):
         raise ConfigError("\n".join(verdict(config, in_memory)))
+
+
+def is_refused(config: Config, in_memory: bool = False) -> bool:
+    """A plain link can be tried before it is approved, but nobody is paid to read wrong words."""
+    study = Study.from_config(config)
+    if study.platform != "link":
+        return bool(launch_problems(config, in_memory))
+    if not experiments_in(config):
+        return False
+    pays = study.base_pay_cents(Ending.FINISHED) or terms.bonus_range_cents(config)[1]
+    return bool(pays) and any(wording_problems(design_of(config), find_project()))
 
 
 def _code_problems(config: Config, study: Study) -> list[str]:
