@@ -7,6 +7,7 @@ import csv
 import os
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -86,6 +87,15 @@ def test_an_installed_loanlab_runs_a_study_from_an_empty_folder(loanlab, venv, t
     settings = study / "mine/settings.py"
     settings.write_text(settings.read_text().replace('"no_improvement"', '"my_variant"'))
     assert "Bonus" in run(loanlab, "check", "my_variant", cwd=settings.parent)
+
+
+def test_the_wheel_holds_every_catalogue_script_and_template(tmp_path):
+    with zipfile.ZipFile(wheel(tmp_path)) as built:
+        held = {name.removeprefix("loanlab/_project/") for name in built.namelist()}
+    apps = [path.parent.name for path in CHECKOUT.glob("*/tests.py")]
+    tracked = run("git", "ls-files", "loanlab", "_static", "_templates", *apps, cwd=CHECKOUT)
+    assert "loanlab/locale/de.po" in held
+    assert set(tracked.splitlines()) - held == set()
 
 
 def test_a_new_project_runs_on_a_host_that_has_only_its_files(venv, tmp_path):
