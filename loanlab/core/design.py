@@ -31,6 +31,14 @@ _RESERVED = {
     "scale_answers", "session", "session_code", "session_config", "step", "steps", "study",
     "subsession", "test_data", "view", *(f"flag_{sign}" for sign in signs.SIGNS),
 }  # fmt: skip
+# Variables of some of our pages, where a factor of the same name would not show its level.
+_ON_PAGES = {
+    "attempts_left", "bank_learns", "base_pay", "bonus_rate", "by_gender", "context",
+    "example_score", "final_coins", "high_score", "highest_bonus", "honeypot", "minutes", "object",
+    "page_count", "page_number", "prize", "questions", "recaptcha", "results", "score_matters",
+    "shows_charts", "shows_other_group", "stack", "text", "timer_text", "total", "with_appeals",
+    "with_beliefs", "with_improvement",
+}  # fmt: skip
 
 
 class Design:
@@ -150,7 +158,8 @@ class Design:
             *experiment.players.values(),
         )
         own_keys = [k for k in declared.factors if self.is_own(k) and k not in _WHOLE_SESSION]
-        _claim(own_keys, "the factor", taken)
+        _claim(own_keys, "the factor", taken | _ON_PAGES)
+        taken.update(own_keys)
         _claim(declared.scales, "the scale", taken)
         _claim(declared.own_fields, "the field", taken)
         for scale in self.scales:
