@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 from otree import database
@@ -47,8 +46,12 @@ async def _while_people_play(work: Callable[..., erasure.Traces], person: str) -
 def delete_withdrawn_from_backups() -> None:
     """Once the request has been committed, and without holding up play."""
     if folder := data_folder():
-        job = partial(withdrawn.delete_from_backups, database.engine, folder)
-        event.listen(database.db._db, "after_commit", lambda _: _background.submit(job), once=True)
+        event.listen(database.db._db, "after_commit", lambda _: _begin_deleting(folder), once=True)
+
+
+def _begin_deleting(folder: DataFolder) -> None:
+    job = _background.submit(withdrawn.delete_from_backups, database.engine, folder)
+    job.add_done_callback(lambda done: done.result())  # or a failure would not be logged
 
 
 def data_folder() -> DataFolder | None:

@@ -135,6 +135,7 @@ def test_the_report_counts_each_level_and_cell_of_the_design(tab, server):
     report = show(tab, session, "AdminReport")
     assert f"treatment = {treatment}, tone = {tone} 1 0 1 0" in report
     assert f"tone = {({'plain', 'warm'} - {tone}).pop()} 0 0 0 0" in report
+    assert f"group = {row['participant.applicant_group']} 1 0 1 0" in report
 
 
 def test_payments_are_in_the_sessions_own_currency(tab, server):

@@ -67,9 +67,9 @@ def links_tab(session: Session, request: Request) -> dict[str, Any]:
 def offer(session: Session) -> dict[str, Any]:
     """The variables of loanlab/admin/offer.html."""
     config = session.config
-    # A platform sends only as many people as it was asked for. A plain link can fill every place.
-    is_open = config["platform"] == "link"
-    people = places.most_places(session) if is_open else places.planned(session)
+    # A platform sends only as many people as it is asked for. A plain link can fill every place.
+    wanted = max(places.planned(session), Study.from_config(config).target)
+    people = places.most_places(session) if config["platform"] == "link" else wanted
     usual = SESSION_CONFIGS_DICT.get(config["name"], {})
     lines = (line.replace(" (-n)", "").split(":", 1) for line in terms.budget(config, people))
     return {

@@ -51,6 +51,7 @@ def admin_report(session: Session) -> dict[str, Any]:
     factors = design.factors if design and design.declares_factors else ()
     people = _people(session, factors)
     levels = [_level_name(factor, level) for factor in factors for level in factor.levels]
+    levels += map(_group_name, design.groups if design and factors else ())
     steps, flags = ["Arrived", *started, "Finished"], [*FLAGS, *SIGNS]
     return summarize(people, study, steps, flags, levels, _banks(design)) | {
         "places": session.num_participants,
@@ -78,7 +79,7 @@ def _people(session: Session, factors: tuple[Factor, ...]) -> list[Person]:
             arm=_cell(levels, factors) if factors else _arm(row, config),
             quiz_attempts=row.get(_ATTEMPTS),
             flags=frozenset(flags | {signs.SIGNS[name] for name in signs.signs_of(row)}),
-            levels=levels,
+            levels=(*levels, _group_name(row.get("participant.applicant_group"))),
             exclusion=exclusion.label if exclusion else None,
             market=row.get("participant.market"),
         )
@@ -94,6 +95,10 @@ def _step(ending: Ending | None, current_app: str | None, apps: list[str]) -> in
 
 def _level_name(factor: Factor, level: Any) -> str:
     return f"{factor.key} = {level}"
+
+
+def _group_name(group: str | None) -> str:
+    return f"group = {group}"
 
 
 def _cell(levels: tuple[str, ...], factors: tuple[Factor, ...]) -> str | None:
