@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import ceil
 from threading import Event
@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from loanlab.core.config import Config
 from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
-from loanlab.core.hypotheses import read_hypotheses, read_term
+from loanlab.core.hypotheses import read_hypotheses, read_term, require_known
 from loanlab.experiments import design_of
 from loanlab.loan.lenders import markets_of
 from loanlab.planning.budget import EXCLUSION_RATE, Budget
@@ -172,6 +172,8 @@ def trials_for(
     """
     if any(len(markets) == 1 for markets in markets_of(design)):
         raise LoanlabError("the market is the unit of the test, so markets should be 2 or more")
+    if outcome:
+        require_known("outcome", outcome, design.outcomes)
     term = term and (term if term in PAPER_TERMS else read_term(term, design, outcome or "").name)
     hypotheses = read_hypotheses(design)
     chosen = [h for h in hypotheses if outcome in (None, h.outcome) and term in (None, h.term.name)]
@@ -192,8 +194,13 @@ def trials_for(
     for other in written.values():
         if "sd" in changes and other["outcome"] == entry["outcome"]:
             other["sd"] = changes["sd"]
+    # No config may predict an effect of 0, but its power is the rate of false positives.
+    if is_null := changes.get("effect") == 0:
+        del entry["effect"]
     design = design_of({**design.config, "hypotheses": written})
-    return HypothesisTrials(design, read_hypotheses(design), rng)
+    claims = read_hypotheses(design)
+    claims = [replace(h, effect=0.0) if is_null and h.name == name else h for h in claims]
+    return HypothesisTrials(design, claims, rng)
 
 
 def _curve(

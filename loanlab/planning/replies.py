@@ -101,14 +101,15 @@ def assumed_of(design: Design) -> list[str]:
     cells, usual = [Switches.from_config(cell) for cell in design.cell_configs], Replies()
     stated = []
     if any(cell != Switches.from_config({}) for cell in cells):
-        stated.append("the switches change no choice or answer, unless an effect is planted")
+        stated.append("the switches change no choice or answer")
     if any(cell.appeals.appeals for cell in cells):
         stated.append(f"people appeal {usual.appeal_rate:.0%} of their denials")
     if any(cell.beliefs.asks() for cell in cells):
         stated.append(f"beliefs lie around the true chance, with an SD of {usual.belief_noise:g}")
     if any(markets_of(design)):
         stated.append("people in a market share only their bank, and each finishes before the next")
-    return [f"Assumed, since the paper has no data on it: {'; '.join(stated)}."] if stated else []
+    opening = "Assumed, for lack of data, apart from any planted effect"
+    return [f"{opening}: {'; '.join(stated)}."] if stated else []
 
 
 @lru_cache(maxsize=16)

@@ -132,6 +132,11 @@ def test_a_claim_of_equivalence_is_planned_with_no_effect():
     )
 
 
+def test_with_no_effect_a_hypothesis_has_the_power_of_its_false_positives():
+    config = with_hypotheses(H1=on_trust("improvement_cost[10]:tone[warm]", effect=1))
+    assert 0.035 < power(config, [120], effect=0, studies=1500, seed=1).curve.power.item() < 0.065
+
+
 def test_options_change_one_hypothesis_and_the_others_still_count():
     config = with_hypotheses(H1=on_trust("tone[warm]", effect=1), H2=on_trust("fair_ai", effect=1))
     curve = power(config, [40], term="fair_ai", effect=2, sd=2, studies=5, seed=1).curve
