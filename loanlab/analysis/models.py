@@ -160,8 +160,6 @@ def market_numbers(people: Any) -> NDArray[np.int64] | None:
     """Each person's market, or -1 for someone who is in none. None if nobody is in one."""
     if "market" not in people or not ((market := numbers(people["market"])) > 0).any():
         return None
-    if "batch" in people:  # each session has banks of its own, numbered alike
-        market = np.where(market > 0, market + np.nanmax(market) * numbers(people["batch"]), 0)
     return np.where(market > 0, market, -1).astype(np.int64)
 
 

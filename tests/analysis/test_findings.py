@@ -12,7 +12,9 @@ from scipy import stats
 from loanlab.analysis.dropout import Sides, bounds_table
 from loanlab.analysis.exports import read_exports
 from loanlab.analysis.loan.results import loan_results
+from loanlab.analysis.loan.summary import paper_effects
 from loanlab.analysis.models import OUTCOMES
+from loanlab.analysis.results import Options
 from loanlab.analysis.sentences import verdict_in_words
 from loanlab.core.hypotheses import read_hypotheses
 from loanlab.experiments import design_of
@@ -159,6 +161,24 @@ def test_the_bounds_give_dropouts_each_extreme():
     sides = Sides("term", "who", "whom", side([None] * 11 + [1] * 12), side([1] * 25))
     assert sides.p == pytest.approx(stats.hypergeom.pmf(11, 48, 11, 23))
     assert sides.p == pytest.approx(0.00006, abs=5e-6)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_opening_has_each_reliable_effect_with_its_size_and_sign_and_no_other(seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    effects = {f"{name}.fair_ai": float(rng.choice([-1.5, 0, 1.5])) for name in OUTCOMES}
+    export = save(synthetic(n=160, seed=seed, effects=effects), tmp_path / "export.csv")
+    options = Options(bounds={"retention": rng.uniform(0.5, 4)})
+    (result,) = loan_results(read_exports(export), options).studies
+    sentences = paper_effects(result)
+    for outcome, rows in result.coefficients.dropna(subset="bound").groupby("outcome"):
+        noun = {"improvement": "to improve", "retention": "applications"}.get(outcome, "6 to 30")
+        told = re.findall(rf"([\d.]+) (?:points )?(\w+) [^.]*{noun}", " ".join(sentences))
+        sizes = [float(size) * (1 if way in ("more", "higher") else -1) for size, way in told]
+        assert sizes == rows.loc[rows["reliable"], "estimate"].round(2).to_list()
+        none = [at for at in sentences if at.startswith(f"{OUTCOMES[outcome]} did not")]
+        assert len(none) == (not sizes)
+        assert all(at.endswith("is ruled out.") == rows["equivalent"].all() for at in none)
 
 
 def test_the_exact_test_equals_scipys():

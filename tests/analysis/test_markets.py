@@ -108,12 +108,6 @@ def test_a_cells_interval_is_that_of_its_markets_means():
     assert means["ci_high"].iloc[0] == pytest.approx(5 + 4.302653 * 3 / 3**0.5)
 
 
-def test_two_sessions_do_not_share_their_banks():
-    people = pd.DataFrame({"market": [1, 2, 1, 2, None], "batch": [1, 1, 2, 2, 2]})
-    *banks, nobody = models.market_numbers(people)
-    assert (len(set(banks)), nobody) == (4, -1)
-
-
 def test_one_market_in_a_cell_gives_a_reason_and_no_estimate():
     people = one_study(LEARNING)
     people["market"] = 1 + people["fair_ai"]

@@ -55,7 +55,7 @@ def paths(result: StudyResults) -> pd.DataFrame:
     cell = cell_numbers(people, divisions_of(design), (len(people),))
     table = (100 * people[_SHIFTS].astype(float)).assign(
         cell=cell,
-        bank=people.groupby(["batch", "market"]).ngroup(),
+        bank=people["market"].astype(int),
         start=100 * (starts[cell, 0] - starts[cell, 1]),
     )
     return table.assign(gap=table[_SHIFTS[0]] - table[_SHIFTS[1]])

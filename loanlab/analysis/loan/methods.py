@@ -77,7 +77,7 @@ def _game(result: StudyResults) -> str:
             f"{first} group's chance of approval, and took as many from the {second} group's."
         )
     if result.has_markets:
-        banks = result.assigned.groupby(["batch", "market"]).ngroups
+        banks = result.assigned["market"].nunique()
         sentences.append(
             f"Of the participants, {result.assigned['market'].count():,} were spread over "
             f"{counted(banks, 'market', 'markets')}, each with a bank that learned from the loans "
