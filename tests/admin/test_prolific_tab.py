@@ -197,6 +197,32 @@ def test_the_debrief_goes_once_in_their_language_to_those_who_have_left(
     assert person == left and words in text and "lab@example.org" in text and "<" not in text
 
 
+@pytest.mark.parametrize("after", [False, True])
+def test_every_other_step_can_be_tried_again_after_a_fault(server, stand_in, after):
+    desk = Desk(server, stand_in, target=3)
+    for route in ("create_study", "transition", "update_study", "approve", "request_return"):
+        stand_in.fail(route, 500, after)
+    desk.draft()
+    desk.publish().publish()
+    finished, left = desk.recruit(), desk.recruit(code="NOCODE", finishes=False)
+    for action in ("top_up", "approve", "return"):
+        confirmed = desk.ask(action)
+        for _ in range(2):
+            desk.post(action, confirmed=confirmed)
+    of = {found["participant_id"]: found for found in stand_in.submissions.values()}
+    assert (desk.study["status"], desk.study["total_available_places"]) == ("ACTIVE", 4)
+    assert of[finished]["status"] == "APPROVED" and of[left]["return_requested"]
+
+
+def test_a_closed_session_is_not_recruited_for(server, stand_in):
+    desk = Desk(server, stand_in).publish()
+    close = {"csrftoken": desk.token, "action": "close"}
+    desk.admin.post(desk.url.replace("Prolific", "Recruitment"), close)
+    assert "still sending people" in desk.page()
+    desk.post("PAUSE")
+    assert "Reopen it" in desk.post("START") and desk.study["status"] == "PAUSED"
+
+
 def test_two_clicks_at_once_pay_once_while_people_play_on(server, stand_in):
     desk = Desk(server, stand_in).publish()
     person, stand_in.is_slow_to_show = desk.recruit(), True
