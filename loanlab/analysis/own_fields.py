@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import starmap
 
 import pandas as pd
 from pandas.api.types import is_float_dtype, is_integer_dtype
 
 from loanlab.analysis.headers import declared
 from loanlab.core.columns import Column, Columns, by_name, merged, one_of
+from loanlab.core.declarations import OwnField
 from loanlab.core.design import Design
 
 _OTREE_BOOKKEEPING = re.compile(
@@ -36,11 +38,13 @@ def own_table(export: pd.DataFrame, headers: Sequence[str], taken: Collection[st
     return export[list(headers)].set_axis(shortest, axis=1)
 
 
-def own_glossary(all_designs: Sequence[Design], *tables: pd.DataFrame) -> Columns:
-    """The fields that `own_fields` describes, each with the type that it has in these tables."""
+def own_glossary(all_designs: Sequence[Design], known: Columns, *tables: pd.DataFrame) -> Columns:
+    """The columns of these tables that are not `known`.
 
-    def described(design: Design, name: str) -> Column:
-        field = design.own_fields[name]
+    Each has an entry, so that none can pass for a public column of the results with its name.
+    """
+
+    def described(name: str, field: OwnField) -> Column:
         meaning = field.meaning or "A field that the researcher added."
         found = [table[name] for table in tables if name in table]
         if len(found) > 1:
@@ -53,6 +57,6 @@ def own_glossary(all_designs: Sequence[Design], *tables: pd.DataFrame) -> Column
         values = one_of(*answers) if field.share else {}
         return Column(name, str, meaning, values, private=not field.share)
 
-    return merged(
-        *(by_name(*(described(at, name) for name in at.own_fields)) for at in all_designs)
-    )
+    unknown = (name for table in tables for name in table.columns if name not in known)
+    of_designs = (by_name(*starmap(described, at.own_fields.items())) for at in all_designs)
+    return by_name(*(described(name, OwnField()) for name in unknown)) | merged(*of_designs)

@@ -16,7 +16,7 @@ from loanlab.analysis.exports import cells
 from loanlab.analysis.pools import Pool
 from loanlab.analysis.results import Findings, Options
 from loanlab.analysis.stata import write_stata
-from loanlab.core.columns import merged
+from loanlab.core.columns import Columns, merged
 from loanlab.core.declarations import Declarations
 
 
@@ -24,7 +24,7 @@ def write_public(findings: Sequence[Findings], folder: Path, options: Options) -
     glossary = merged(*(found.glossary for found in findings))
     tables = stacked([_offered(found, options.share) for found in findings])
     people = sharing.shared_people(tables["participants"])
-    public = sharing.public_tables(tables, glossary, options.share)
+    public = sharing.public_tables(tables, merged(*map(_not_private, findings)), options.share)
     for found in findings:
         if "demographics" in found.tables:
             public["demographics"] = sharing.suppress_small_cells(found.tables["demographics"])
@@ -51,9 +51,16 @@ def write_public(findings: Sequence[Findings], folder: Path, options: Options) -
 
 def _offered(found: Findings, share: Sequence[str]) -> dict[str, pd.DataFrame]:
     """A researcher's field in one experiment may bear the name of a public one in the other."""
-    known = {*found.glossary, *share}
+    offered = {*_not_private(found), *share, "code"}
     tables = {name: found.tables[name] for name in found.public}
-    return {name: table[[at for at in table if at in known]] for name, table in tables.items()}
+    return {
+        name: table[[at for at in table if at in offered]] if "code" in table else table
+        for name, table in tables.items()
+    }
+
+
+def _not_private(found: Findings) -> Columns:
+    return {name: column for name, column in found.glossary.items() if not column.private}
 
 
 def _with_zeros_and_ones(table: pd.DataFrame) -> pd.DataFrame:

@@ -18,10 +18,7 @@ SUPPRESSED = "All other answers"
 _LINKING = {"bonus", "assignment_position", "total_seconds"}
 _PERSONAL = {question.name for question in DEMOGRAPHICS}
 # Text that loanlab writes. Any other text is public only if it comes from a closed list.
-_OUR_TEXT = {
-    "study", "exclusion", "outcome", "model", "term", "rule", "value", "hypothesis", "verdict",
-    "cell", "claim", "covariates", "question", "answer", "currency", "language", "country",
-}  # fmt: skip
+_OUR_TEXT = {"study", "exclusion", "currency", "language", "country"}
 
 
 def is_public(column: Column | None) -> bool:
@@ -56,8 +53,9 @@ def shared_people(people: pd.DataFrame) -> pd.DataFrame:
 def public_tables(
     tables: Mapping[str, pd.DataFrame], glossary: Columns, share: Sequence[str] = ()
 ) -> dict[str, pd.DataFrame]:
-    """The tables with only their public columns, and a new `id` in place of `code`.
+    """The tables about people with only their public columns, and a new `id` in place of `code`.
 
+    A table of results, which has no `code`, stays whole.
     `share` names further columns of the participants' table.
     """
     people = shared_people(tables["participants"])
@@ -73,7 +71,7 @@ def public_tables(
 
     def anonymous(name: str, table: pd.DataFrame) -> pd.DataFrame:
         if "code" not in table:
-            return table[shared[name]]
+            return table
         table = table[table["code"].isin(codes)]
         numbered = pd.concat([table["code"].map(ids).rename("id"), table[shared[name]]], axis=1)
         return numbered.sort_values("id", kind="stable")

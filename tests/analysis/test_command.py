@@ -113,7 +113,8 @@ def test_the_codebook_explains_every_column(analyzed):
     codebook = pd.read_csv(out / "codebook.csv")
     for path in set(out.glob("*.csv")) - {out / "codebook.csv"}:
         assert list(pd.read_csv(path)) == list(codebook["column"][codebook["file"] == path.name])
-    assert list(codebook["column"][codebook["type"].isna()]) == ["email"]
+    added = codebook["meaning"] == "A field that the researcher added."
+    assert list(codebook["column"][added]) == ["email"]
 
 
 def test_a_sheet_marked_in_place_excludes_and_keeps_its_marks(analyzed, tmp_path):

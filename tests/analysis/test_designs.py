@@ -157,7 +157,7 @@ def test_a_field_added_to_a_round_can_be_an_outcome_and_be_shared(tmp_path):
     last_choice = np.minimum(found.participants["retention"] + 1, 10)
     assert found.participants["mood"].tolist() == (10 * last_choice).tolist()
     assert is_public(found.glossary["mood"])
-    assert "diary" not in found.glossary
+    assert not is_public(found.glossary["diary"])
 
 
 def test_a_misspelt_outcome_is_named(tmp_path):

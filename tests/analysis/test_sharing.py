@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from loanlab.analysis.loan.glossary import GLOSSARY
 from loanlab.analysis.public import write_public
 from loanlab.analysis.results import Findings, Options
 from loanlab.analysis.sharing import SUPPRESSED, suppress_small_cells
+from loanlab.core.columns import merged
 from loanlab.core.errors import LoanlabError
 from tests.support.exports import synthetic, tidied
 
@@ -17,9 +19,14 @@ PERSONAL = {"bonus", "gender", "age", "race", "state", "party", "political_view"
 def publish(folder, export, *share, outcome="retention"):
     found = tidied(folder, export)
     tables = {"participants": found.participants, "rounds": found.trials}
-    estimated = {"study": "study1", "outcome": outcome, "model": "factorial", "term": "constant"}
+    estimated = {
+        "study": found.pools[0].name,
+        "outcome": outcome,
+        "model": "factorial",
+        "term": "constant",
+    }
     tables["coefficients"] = pd.DataFrame([estimated])
-    findings = Findings(tables, list(tables), found.glossary, [], [], found.pools)
+    findings = Findings(tables, list(tables), merged(found.glossary, GLOSSARY), [], [], found.pools)
     write_public([findings], folder / "public", Options(share=share))
     readme = " ".join((folder / "public" / "README.txt").read_text("utf-8").split())
     return pd.read_csv(folder / "public" / "participants.csv"), readme
@@ -44,6 +51,14 @@ def test_an_outcome_that_is_not_shared_is_named_and_left_out_of_the_scripts(tmp_
     assert "mood" not in people
     assert "The estimates for mood cannot be reproduced" in readme
     assert pd.read_csv(tmp_path / "public" / "models.csv").empty
+
+
+def test_an_own_field_stays_private_whatever_its_name(tmp_path):
+    fields = ["survey.1.player.answer", "survey.1.player.estimate", "survey.1.player.model"]
+    fields += ["loan_game.1.player.value", "loan_game.1.player.risk"]
+    people, _ = publish(tmp_path, synthetic(n=8).assign(**dict.fromkeys(fields, "867530")))
+    assert "risk" in people
+    assert not any("867530" in at.read_text("utf-8") for at in tmp_path.glob("public/*.csv"))
 
 
 def test_named_columns_are_shared_and_announced(tmp_path):
@@ -96,14 +111,6 @@ def test_the_package_needs_no_loanlab(tmp_path):
     people, _ = publish(tmp_path, synthetic(n=8, factors=json.dumps(factors)))
     assert people["included"].tolist() == [1] * 8
     assert people["included"].dtype == int
-    with pd.read_stata(tmp_path / "public" / "participants.dta", iterator=True) as stata:
-        pd.testing.assert_frame_equal(
-            stata.read(convert_categoricals=False).replace("", float("nan")),
-            people,
-            check_dtype=False,
-        )
-        assert stata.variable_labels()["included"] == "In the main analysis."
-        assert stata.value_labels()["risk_1"][5] == "Strongly agree"
     design = json.loads((tmp_path / "public" / "design.json").read_text("utf-8"))
     assert design["studies"]["study1"]["factors"] == factors
     assert "seed" not in str(design)

@@ -1,6 +1,6 @@
 """The loan sessions of an export as tidy tables: a row for each person, and one for each round."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -49,7 +49,7 @@ def tidy_loans(export: pd.DataFrame, options: Options) -> Tidied[LoanPool]:
     glossary = people_glossary(all_designs) | review.REVIEW | measures.glossary(all_designs)
     people, rounds = _with_own_fields(people, export, glossary)
     pools = [replace(pool, cautions=[*pool.cautions, *_cautions(pool, people)]) for pool in pools]
-    glossary |= own_glossary(all_designs, people, rounds)
+    glossary |= own_glossary(all_designs, glossary, people, rounds)
 
     reviewable = people["finished"]
     if marks is not None:  # no mark is lost, even if this export is older than the sheet
@@ -79,17 +79,16 @@ def participants_table(
 
 
 def rounds_table(
-    export: pd.DataFrame, participants: pd.DataFrame, own: Sequence[str] = ()
+    export: pd.DataFrame, participants: pd.DataFrame, own: Mapping[str, str] | None = None
 ) -> pd.DataFrame:
     """A row for each choice, a choice to stop included, with the export's index.
 
-    `own` names the fields that a researcher added to the game.
+    `own` has the fields that a researcher added to the game, by the name of their column.
     """
     factors = [factor.column for design, _ in designs(export, LOAN) for factor in design.factors]
     of_person = ["study", "batch", "included", *factors, "standing", "market"]
     about = participants[list(dict.fromkeys(of_person))]
-    taken = {"code", "round", *about}
-    names = {f"own.{name}" if name in taken else name: name for name in (*LOAN_GAME, *own)}
+    names = {name: name for name in LOAN_GAME} | dict(own or {})
     rounds = []
     for number in measures.ROUNDS:
         at = {column: player_column(LOAN.app, name, number) for column, name in names.items()}
@@ -109,7 +108,7 @@ def _with_own_fields(
     headers = own_headers(export, [design for design, _ in parts])
     of_rounds = [at for at in headers if at.startswith(f"{LOAN.app}.") and ".player." in at]
     names = list(dict.fromkeys(header.rpartition(".")[2] for header in of_rounds))
-    rounds = rounds_table(export, people, names)
+    rounds = rounds_table(export, people, {f"own.{at}" if at in taken else at: at for at in names})
     own = own_table(export, [at for at in headers if at not in of_rounds], [*taken, *names])
     people = pd.concat([people, own], axis=1)
     for design, rows in parts:

@@ -10,7 +10,7 @@ import pandas as pd
 from loanlab.analysis.exclusions import own_reasons, screen, shared_reasons, withhold
 from loanlab.analysis.exports import CODE, cells, designs, is_true, row_error, rows_with_app
 from loanlab.analysis.headers import CONFIG
-from loanlab.analysis.own_fields import own_headers, own_table
+from loanlab.analysis.own_fields import own_glossary, own_headers, own_table
 from loanlab.analysis.people import people_glossary, people_table
 from loanlab.analysis.pools import (
     PILOT,
@@ -77,6 +77,7 @@ def tidy_shortlisting(export: pd.DataFrame, options: Options) -> Tidied[Pool]:
     people["favored_gender"] = cells(export, "session.config.favored_gender")
     own = own_table(export, own_headers(export, all_designs), taken=glossary)
     people = pd.concat([people.join(_summaries(ratings), on="code"), own], axis=1)
+    glossary |= own_glossary(all_designs, glossary, people)
     ratings = people[["code", "study", "batch", "included"]].merge(ratings, on="code")
     return Tidied(
         screening, people, ratings, pools, batches_table(whole, screening, pools), glossary
