@@ -35,7 +35,7 @@ class Condition:
             enough = condition.rules.start_coins + shortfall
             raise ConfigError(
                 f"the balance could run out: raise start_coins to {enough}, "
-                "or lower max_rounds or the cost of applying, improving or appealing"
+                "or lower application_cost, improvement_cost, max_rounds or any appeal_cost"
             )
         return condition
 

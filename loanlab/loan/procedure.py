@@ -5,9 +5,8 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from loanlab.core.config import Config, Keys
-from loanlab.core.errors import ConfigError
-from loanlab.loan.rules import Rules, Standing
+from loanlab.core.config import Keys
+from loanlab.loan.rules import Standing
 
 # The unfair AI favours the first group of each pair.
 GROUPS = {"color": ("red", "blue"), "gender": ("male", "female")}
@@ -56,18 +55,3 @@ class Procedure(Keys):
     @property
     def offers_improvement(self) -> bool:
         return self.improvement != "none"
-
-
-def read_playable(config: Config) -> tuple[Rules, Procedure]:
-    """The rules and design of a loan study that people can play to the end.
-
-    `Rules` alone allows a balance that could run out, because the solver ignores the balance.
-    """
-    rules, design = Rules.from_config(config), Procedure.from_config(config)
-    shortfall = -rules.lowest_balance(design.offers_improvement)
-    if shortfall > 0:
-        raise ConfigError(
-            f"the balance could run out: raise start_coins to {rules.start_coins + shortfall}, "
-            "or lower application_cost, improvement_cost or max_rounds"
-        )
-    return rules, design

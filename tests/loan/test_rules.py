@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from loanlab.core.errors import ConfigError
 from loanlab.experiments import check_config
-from loanlab.loan.procedure import read_playable, standing_of
+from loanlab.loan.condition import Condition
+from loanlab.loan.procedure import standing_of
 from loanlab.loan.rules import LEVELS, Rules, Scheme, Standing, actions_on_offer, score_range
 
 
@@ -103,12 +104,12 @@ def test_a_round_moves_at_most_one_level_up_and_charges_every_attempt(
 )
 def test_an_impossible_config_is_refused_by_its_key(key, value):
     with pytest.raises(ConfigError, match=key):
-        read_playable({key: value})
+        Condition.from_config({key: value})
 
 
 def test_a_balance_may_end_at_exactly_zero():
-    assert read_playable({"start_coins": 545})[0].lowest_balance() == 0
-    assert read_playable({"start_coins": 500, "improvement": "none"})[0].lowest_balance(False) == 0
+    assert Condition.from_config({"start_coins": 545}).lowest_balance == 0
+    assert Condition.from_config({"start_coins": 500, "improvement": "none"}).lowest_balance == 0
 
 
 @pytest.mark.parametrize("missing", ["survey", "debrief"])
