@@ -15,7 +15,7 @@ from loanlab.core.errors import LoanlabError
 from loanlab.core.hypotheses import Hypothesis
 from loanlab.loan.game import Floats
 from loanlab.planning.cohorts import FITTED, declared_sds
-from loanlab.planning.paper_trials import FITTED_SD, PUBLISHED, published_effect
+from loanlab.planning.paper_trials import FITTED_SD, MARKET_PILOTS, PUBLISHED, published_effect
 from loanlab.planning.pool import pool_of
 from loanlab.planning.replies import assumed_of
 from loanlab.reporting import number
@@ -144,23 +144,28 @@ class HypothesisTrials:
         normal draws are then those of the analysis, so Holm's correction is in them.
         """
         pilot_n = max(1000, 5 * self.fewest)
-        batches = list(self._estimates(pilot_n, PILOT_STUDIES, self.rng))
+        studies = MARKET_PILOTS if self.pool.has_markets else PILOT_STUDIES
+        batches = list(self._estimates(pilot_n, studies, self.rng))
         values = np.hstack([[each.value for each in batch] for batch in batches])
-        errors = np.nanmean(np.hstack([[each.se for each in batch] for batch in batches]), axis=1)
+        variances = np.hstack([[each.se**2 for each in batch] for batch in batches])
+        errors = np.sqrt(np.nanmean(variances, axis=1))
         if np.isnan(values).all(axis=1).any():
             raise LoanlabError("analyze could not test these hypotheses, even on a large sample")
-        pilot_df = [each.df.max() for each in batches[0]]
+        pilot_df = np.array([[np.nanmean(each.df)] for each in batches[0]])
         # A covariate that the treatment moves takes away part of what was planted.
         planted, found = np.array(list(self.effects.values())), np.nanmean(values, axis=1)
-        truth = np.where(abs(found - planted) > 4 * errors / PILOT_STUDIES**0.5, found, planted)
+        truth = np.where(abs(found - planted) > 4 * errors / studies**0.5, found, planted)
         luck = _correlated_normals(pd.DataFrame(values.T).corr().to_numpy(), self.rng)
+        luck_with_errors = self.rng.permutation(luck, axis=1)
         powers = {}
         for n in np.geomspace(self.fewest, LARGEST_SAMPLE, 120):
-            ses = errors * np.sqrt(pilot_n / n)
-            added_df = 0 if self.pool.has_markets else n - pilot_n
+            ses = errors[:, None] * np.sqrt(pilot_n / n)
+            dfs = np.maximum(pilot_df + (0 if self.pool.has_markets else n - pilot_n), 1)
+            # A standard error is itself estimated. This is Fisher's approximation of its spread.
+            found_ses = ses * abs(np.sqrt(2 * dfs - 1) + luck_with_errors) / np.sqrt(2 * dfs)
             estimates = [
-                Estimate(true + se * draws, se, np.maximum(df + added_df, 1), n)
-                for true, se, draws, df in zip(truth, ses, luck, pilot_df, strict=True)
+                Estimate(value, se, df, n)
+                for value, se, df in zip(truth[:, None] + ses * luck, found_ses, dfs, strict=True)
             ]
             powers[n] = models.judge(self.hypotheses, estimates).supported.mean(axis=0)
         return pd.DataFrame(powers, index=list(self.aims)).T

@@ -25,6 +25,7 @@ from loanlab.reporting import number
 STUDIES_AT_ONCE = 50
 _OUTCOMES = ("with_effect", "without_effect")
 PILOT_PEOPLE = 1000
+MARKET_PILOTS = 600  # a few markets give a noisy standard error, so more studies are averaged
 PUBLISHED = "the paper's estimate in study 1"
 FITTED_SD = "that of the human-like player, which is fitted to the paper's study 1"
 
@@ -145,7 +146,8 @@ class PaperTrials:
     @cached_property
     def _pilot(self) -> "pd.Series[float]":
         """Mean standard errors in large studies, since a small one's bootstrap overstates them."""
-        return pd.concat(self.verdicts(PILOT_PEOPLE, 100, self.rng)).mean()
+        studies = MARKET_PILOTS if self.pool.has_markets else 100
+        return pd.concat(self.verdicts(PILOT_PEOPLE, studies, self.rng)).mean()
 
     def _table(
         self, pools: Sequence[Pool], parts: Sequence[Design], size: int, rng: np.random.Generator
@@ -189,8 +191,8 @@ class PaperTrials:
                 "detect": with_effect.p_value() < models.ALPHA,
                 "equivalence": without.p_value(self.bound) < models.ALPHA,
                 "false_positive": without.p_value() < models.ALPHA,
-                "error": with_effect.se,
-                "null_error": without.se,
+                "error": np.sqrt(np.mean(with_effect.se**2)),
+                "null_error": np.sqrt(np.mean(without.se**2)),
                 "df": with_effect.df,
             }
         )

@@ -60,6 +60,14 @@ def test_false_positives_are_near_5_percent_with_few_markets(markets):
     assert "the market as the unit" in " ".join(result.trials.assumptions)
 
 
+def test_the_approximation_allows_for_how_little_a_few_markets_tell_of_their_variance():
+    config = session_config("learning_bank", {"markets": 3})
+    result = power(config, [240], effect=-3, studies=1500, seed=1)
+    assert result.trials.approximate("H1", 240) == pytest.approx(
+        result.curve.power.item(), abs=0.04
+    )
+
+
 def test_one_market_a_cell_has_no_power_to_plan():
     with pytest.raises(LoanlabError, match="markets should be 2 or more"):
         power(learning(markets=1))
