@@ -84,5 +84,7 @@ def time_command(config, n):
 if __name__ == "__main__":
     for size in (400, 4000):
         compare_bootstraps(size)
-    for study, size in (("study1", 400), ("study2", 400), ("study1", 15_000)):
-        time_command(study, size)
+    for study in ("study1", "study2", "explanations", "learning_bank"):
+        time_command(study, 400)
+    time_command("learning_bank", 4000)
+    time_command("study1", 15_000)

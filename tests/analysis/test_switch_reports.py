@@ -9,15 +9,18 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
+from loanlab.analysis.exports import read_exports
 from loanlab.analysis.loan import banks
 from loanlab.analysis.loan.descriptives import demographics
+from loanlab.analysis.loan.results import loan_results
 from loanlab.analysis.plan import plan_text
+from loanlab.analysis.results import Options
 from loanlab.core.errors import ConfigError
 from loanlab.core.hypotheses import read_hypotheses
 from loanlab.experiments import design_of
 from loanlab.loan.survey import DEMOGRAPHICS, RACE
 from loanlab.project import session_config
-from tests.support.exports import leave, synthetic
+from tests.support.exports import leave, save, synthetic
 from tests.support.reports import analyzed
 
 SWITCHED = {
@@ -130,6 +133,19 @@ def test_with_a_plan_only_its_hypotheses_are_called_registered(switched):
     assert "Effects of fair and unfair decisions (exploratory)" in report
     assert set(pd.read_csv(out / "hypotheses.csv")["status"]) == {"registered"}
     assert set(pd.read_csv(out / "coefficients.csv")["status"]) == {"exploratory"}
+
+
+@pytest.mark.parametrize(
+    ("config", "paper"), [("study1", "registered"), ("appeals", "exploratory")]
+)
+def test_the_papers_models_are_registered_only_by_a_plan_without_hypotheses(
+    config, paper, tmp_path
+):
+    """No hypothesis of `appeals` can be tested on these data."""
+    (tmp_path / "plan.json").write_text(plan_text(session_config(config)), "utf-8")
+    export = read_exports(save(synthetic(n=14), tmp_path / "export.csv"))
+    (result,) = loan_results(export, Options(plan=tmp_path / "plan.json")).studies
+    assert (result.status("paper"), result.status()) == (paper, "exploratory")
 
 
 def test_the_methods_have_this_studys_numbers(switched):

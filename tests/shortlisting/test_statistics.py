@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from statsmodels.stats.multicomp import pairwise_tukeyhsd
 from loanlab.analysis.shortlisting import anova
 from loanlab.analysis.shortlisting.bands import Band, parse_bands
 from loanlab.analysis.shortlisting.estimates import estimate
+from loanlab.analysis.shortlisting.figures import draw_means
 from loanlab.analysis.shortlisting.slopes import within_slope
 from loanlab.analysis.shortlisting.tidy import normalize
 from loanlab.core.errors import LoanlabError
@@ -27,6 +30,15 @@ def tables(ratings):
 
 def slope(tables, effect, outcome="fairness", scale="raw"):
     return tables["slopes"].set_index(["outcome", "scale", "effect"]).loc[outcome, scale, effect]
+
+
+def test_the_names_of_five_bands_do_not_collide():
+    names = ["0–0.15", "0.2–0.35", "0.4–0.55", "0.6–0.75", "0.8–0.95"]
+    rows = pd.DataFrame({"factor": "band", "group": names, "mean": 0.5, "ci_high": 0.6})
+    figure = draw_means(pd.concat(rows.assign(outcome=name) for name in ("fairness", "trust")))
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in figure.axes[0].get_xticklabels()]
+    assert not any(left.overlaps(right) for left, right in pairwise(boxes))
 
 
 def test_ratings_are_normalized_by_each_persons_own_range():

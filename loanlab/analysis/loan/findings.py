@@ -70,7 +70,7 @@ def _hypotheses(result: StudyResults) -> pd.DataFrame:
 
 def _coefficients(result: StudyResults) -> pd.DataFrame:
     table = result.coefficients
-    if not result.has_plan:
+    if result.plan is None:
         return table
     is_test = table.index.isin(result.paper_coefficients.index) & table["bound"].notna()
     return table.assign(status=np.where(is_test, result.status("paper"), result.status()))

@@ -116,7 +116,11 @@ def _tests(result: StudyResults, seed: int) -> str:
         return "No model was fitted. The study's results say why."
     sentences = []
     if result.study.is_registered:
-        tests = "The hypotheses were" if len(result.hypotheses) else "The regressions were"
+        tests = (
+            "The regressions were"
+            if result.status("paper") == "registered"
+            else "The hypotheses were"
+        )
         sentences.append(f"{tests} in our registered plan, and all other results are exploratory.")
     if tested or "factorial" in fitted:
         errors = ", with HC2 standard errors and Satterthwaite's degrees of freedom"

@@ -95,8 +95,9 @@ def _outcomes(result: StudyResults, exhibits: Exhibits) -> list[Block]:
     if len(result.assigned) > len(result.people):
         samples["With dropouts and exclusions"] = result.assigned
     curves = {title: descriptives.retention_curves(rows, rounds) for title, rows in samples.items()}
+    exhibits.table(f"{name}_outcomes", tables.outcomes(result))
     return [
-        exhibits.table(f"{name}_outcomes", tables.outcomes(result)),
+        tables.outcomes_by_row(result),
         exhibits.chart(
             f"{name}_distributions",
             figures.draw_distributions(result.people, rounds, decider),

@@ -12,6 +12,7 @@ from loanlab.analysis.loan.estimates import beside_published, equivalence_bounds
 from loanlab.analysis.loan.studies import LoanPool
 from loanlab.analysis.loan.tidy import tidy_loans
 from loanlab.analysis.models import OUTCOMES
+from loanlab.analysis.plan import Plan, read_plan
 from loanlab.analysis.reliability import describe_scales
 from loanlab.analysis.results import Options, Tidied
 from loanlab.analysis.sentences import decider_of, reworded, status_of
@@ -46,13 +47,13 @@ class StudyResults:
     demographics: pd.DataFrame
     cell_means: pd.DataFrame
     scales: pd.DataFrame
-    has_plan: bool = False
-    """The analysis was given a registered plan, of this study or another."""
+    plan: Plan | None = None
+    """The one that the analysis was given, which may be about another study."""
 
     def status(self, part: str = "") -> str:
         """A plan registers the "hypotheses" or, if it has none, the "paper" models."""
-        registered = "hypotheses" if len(self.hypotheses) else "paper"
-        return status_of(self.study.is_registered and part == registered, self.has_plan)
+        registered = "hypotheses" if self.plan and self.plan.hypotheses else "paper"
+        return status_of(self.study.is_registered and part == registered, self.plan is not None)
 
     @property
     def max_rounds(self) -> int:
@@ -129,7 +130,7 @@ def _study_results(
         demographics=descriptives.demographics(people),
         cell_means=factorial.describe_cells(study.design, people, _factorial_outcomes(study)),
         scales=describe_scales(people, scales_of(study)),
-        has_plan=options.plan is not None,
+        plan=read_plan(options.plan)[0] if options.plan else None,
     )
 
 

@@ -113,11 +113,24 @@ def outcomes(result: StudyResults) -> Table:
                         span(r["ci_low"], r["ci_high"]),
                     )
                 ]
-    clustered = ", with the market as the unit" * result.has_markets
-    note = f"The size of each cell is in parentheses. Intervals use Student's t{clustered}."
+    note = _means_note(result)
     return _right_aligned(
         pd.DataFrame(table), f"Outcomes by group: {result.study.name}", note, labels=2
     )
+
+
+def outcomes_by_row(result: StudyResults) -> Table:
+    """`outcomes` with a row for each treatment and group, which is easier to read on a screen."""
+    columns: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in result.descriptives.to_dict("records"):
+        arm = f"{row['treatment'].title()}, {row['applicant_group']} ({row['n']:,})"
+        values = (
+            f"{number(row['mean'])} ({number(row['sd'])}) {span(row['ci_low'], row['ci_high'])}"
+        )
+        columns[OUTCOMES[row["outcome"]]][arm] = values
+    frame = pd.DataFrame(columns)[list(OUTCOMES.values())].reset_index(names="Arm and group")
+    caption = f"Means, SDs and 95% intervals by group: {result.study.name}"
+    return _right_aligned(frame, caption, _means_note(result), labels=1)
 
 
 def demographics(counts: pd.DataFrame, study: str) -> Table:
@@ -150,6 +163,11 @@ def effects(coefficients: pd.DataFrame) -> list[dict[Any, Any]]:
 
 def term_titles(design: Design) -> dict[str, str]:
     return reworded(TERMS, decider_of(design))
+
+
+def _means_note(result: StudyResults) -> str:
+    clustered = ", with the market as the unit" * result.has_markets
+    return f"The size of each cell is in parentheses. Intervals use Student's t{clustered}."
 
 
 def _method(result: StudyResults) -> str:

@@ -27,8 +27,8 @@ _CAPTIONS = {
 }
 _RIGHT = {"95% interval": "", "p": ""}  # text that is aligned as numbers are
 _PUBLISHED = (
-    "Zhou et al. report F(10, 429) = 29.872 and F(2, 117) = 104.725 for perceived fairness, "
-    "and F(10, 429) = 11.550 and F(2, 117) = 48.272 for trust."
+    "With other tasks and bands, Zhou et al. report F(10, 429) = 29.872 and F(2, 117) = 104.725 "
+    "for perceived fairness, and F(10, 429) = 11.550 and F(2, 117) = 48.272 for trust."
 )
 FEWEST_FOR_A_VERDICT = 10
 _LEVELS_ACROSS = 10  # as many columns as fit a printed page
