@@ -4,6 +4,7 @@ from typing import Any
 
 from wtforms_sqlalchemy import orm
 
+from loanlab.core.language import phrasebook
 from loanlab.web.corrections.patching import replace
 
 MOST_KEPT = 500
@@ -18,7 +19,8 @@ def install() -> None:
 
 def _form_class(model: Any, field_args: dict[str, dict[str, Any]], **options: Any) -> type:
     """oTree has called the app's hooks by now, so the key is the very input of the class."""
-    key = (model, *((name, _what_hooks_set(arguments)) for name, arguments in field_args.items()))
+    fields = ((name, _what_hooks_set(arguments)) for name, arguments in field_args.items())
+    key = (model, phrasebook(), *fields)  # the class holds oTree's "Yes" and "No"
     if key not in _kept:
         if len(_kept) >= MOST_KEPT:
             _kept.clear()
