@@ -22,6 +22,11 @@ EXPORT = "all_apps_wide.csv"
 MOST_BOTS = 5_000
 SECONDS_BETWEEN_LOOKS = 0.05
 _SUBMITTED = "Submit /p/"  # how oTree logs a bot's form
+_FOR_THE_ANALYSIS = [
+    "loanlab.analysis.pipeline",
+    "matplotlib.backends.backend_pdf",
+    "fontTools.subset",
+]
 _OTREE = [sys.executable, "-m", "loanlab.server.otree_command"]
 
 
@@ -110,7 +115,8 @@ def _run_bots(project: Path, arguments: list[str], on_page: Callable[[], None]) 
             stderr=subprocess.STDOUT,
         ) as otree,
     ):
-        import_module("loanlab.analysis.pipeline")  # on the other core, while the bots start
+        for module in _FOR_THE_ANALYSIS:  # on the other core, while the bots play
+            import_module(module)
         is_running = True
         while is_running:
             time.sleep(SECONDS_BETWEEN_LOOKS)
