@@ -36,6 +36,11 @@ def design_of(config: Config) -> Design:
     return Design(experiment_of(config), config)
 
 
+def hides_versions(design: Design) -> bool:
+    """Whether more varies between people than the bias, which has its own part of the debrief."""
+    return design.declares_factors or any(at.key == "improvement" for at in design.factors)
+
+
 def check_config(config: Config) -> None:
     """Raise ConfigError, naming the key, unless people can take every cell of the config."""
     factors = Declarations.from_config(config).factors
