@@ -9,11 +9,11 @@ from loanlab.core.columns import DEBRIEF
 from loanlab.core.money import to_cents
 from loanlab.core.study import Ending, Study
 from loanlab.recruiting.prolific import exit_for
-from loanlab.web.ending import completion_code_of, ending_of, is_paid
+from loanlab.web.ending import ending_of, is_paid
 from loanlab.web.facts import study_facts
 from loanlab.web.fields import yes_or_no
 from loanlab.web.page import StudyPage
-from loanlab.web.payment import way_out
+from loanlab.web.payment import shown_code, way_out
 from loanlab.web.withdrawal import MARK, withdraw
 
 COLUMNS = DEBRIEF
@@ -50,10 +50,10 @@ def payment_view(player: Any) -> dict[str, Any]:
     withdrawn = bool(player.field_maybe_none(MARK))
     study = Study.from_config(player.session.config)
     base, bonus = study.base_pay_cents(ending), to_cents(float(participant.payoff))
-    way = exit_for(ending, withdrawn)
+    way, code = exit_for(ending, withdrawn), shown_code(participant._vars, participant.code, study)
     return {
         **debrief_view(player),
-        **way_out(study, way, is_paid(participant), completion_code_of(participant)),
+        **way_out(study, way, is_paid(participant), code),
         "withdrawn": withdrawn,
         "base_pay": study.local_money.format(base),
         "bonus": study.local_money.format(bonus) if bonus else None,

@@ -37,11 +37,6 @@ def is_paid(participant: Participant) -> bool:
     return bool(ending == Ending.FINISHED or base or participant.payoff)
 
 
-def completion_code_of(participant: Participant) -> str:
-    """Those who ended before there was such a code were given oTree's code for them."""
-    return str(participant._vars.get("completion_code", participant.code))
-
-
 def app_after_early_exit(participant: Participant) -> str | None:
     return LAST_APP if ending_of(participant) else None
 
