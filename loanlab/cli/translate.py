@@ -13,7 +13,7 @@ def translate(
     config: Annotated[str, typer.Argument(help="A session config's name.")],
     language: Annotated[str, typer.Argument(help="Such as fr or pt_BR; en to reword English.")],
 ) -> None:
-    """Add the sentences that a study lacks to _locale/LANGUAGE.po, for you to fill in."""
+    """List a study's sentences in _locale/LANGUAGE.po, to translate or reword them."""
     from loanlab.core.catalogues import PROJECT_FOLDER
     from loanlab.core.errors import LoanlabError
     from loanlab.core.extraction import extend_catalogue, sentences_of, untranslated
@@ -25,11 +25,7 @@ def translate(
     if not Path.cwd().is_relative_to(project):
         raise LoanlabError("run this in your own project, which `loanlab new DIR` makes")
     language = Study.from_config(design.config).language
-    is_english = language.partition("_")[0] == "en"
-    sentences = (sentences_of if is_english else untranslated)(design, project)
     path = project / PROJECT_FOLDER / f"{language}.po"
+    sentences, missing = sentences_of(design, project), untranslated(design, project)
     extend_catalogue(path, sentences)
-    if is_english:
-        typer.echo(f"Fill in the sentences that you want to reword in {path}.")
-    else:
-        typer.echo(f"Sentences to translate in {path}: {len(sentences)}")
+    typer.echo(f"{path} has the study's {len(sentences)} sentences. To translate: {len(missing)}")

@@ -2,10 +2,10 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from babel import Locale
 from babel.messages.catalog import Catalog
@@ -77,7 +77,7 @@ def library_sentences() -> list[str]:
 def untranslated(design: Design, project: Path) -> list[Sentence]:
     """What the design's participants would read in a language that is not theirs."""
     locale = locale_of(design.config)
-    done = set(_entries(catalogues_of(locale, project.resolve())))
+    done = _entries(catalogues_of(locale, project.resolve()))
     sentences = _in_own_scales(design) if locale.language == "en" else sentences_of(design, project)
     return [
         sentence
@@ -87,23 +87,17 @@ def untranslated(design: Design, project: Path) -> list[Sentence]:
     ]
 
 
-def not_reworded(design: Design, project: Path, context: str) -> list[Sentence]:
-    """The sentences for which English has no entry with this context."""
-    entries = set(_entries(catalogues_of(Locale("en"), project.resolve())))
-    sentences = sentences_of(design, project)
-    return [s for s in sentences if not s.context and (forms(s.text)[0], context) not in entries]
-
-
 def extend_catalogue(path: Path, sentences: Iterable[Sentence]) -> None:
-    """Add empty entries. What the file already holds stays."""
+    """Add entries, with any translation that is in use. What the file already holds stays."""
+    in_use = _entries(catalogues_of(Locale.parse(path.stem), path.parents[1].resolve()))
     catalogue = (
         read_catalogue(path)
         if path.exists()
         else Catalog(path.stem, header_comment=HEADER, project="loanlab", fuzzy=False)
     )
     for text, file, line, context, _language in sentences:
-        if not catalogue.get(forms(text)[0], context):
-            catalogue.add(text, locations=[(file, line)], context=context)
+        if not catalogue.get(*(key := (forms(text)[0], context))):
+            catalogue.add(text, in_use.get(key), locations=[(file, line)], context=context)
     written = BytesIO()
     write_po(written, catalogue, width=100)
     path.parent.mkdir(exist_ok=True)
@@ -112,17 +106,19 @@ def extend_catalogue(path: Path, sentences: Iterable[Sentence]) -> None:
     draft.replace(path)
 
 
-def _entries(catalogues: Iterable[Catalog]) -> Iterator[tuple[str, str | None]]:
-    """The sentence and context of each entry that gettext would use."""
-    for catalogue in catalogues:
-        for entry in catalogue:
-            if entry.id and all(forms(entry.string)) and not entry.fuzzy:
-                yield forms(entry.id)[0], entry.context
+def _entries(catalogues: Sequence[Catalog]) -> dict[tuple[str, str | None], Any]:
+    """The translation that gettext would use, by sentence and context."""
+    return {
+        (forms(entry.id)[0], entry.context): entry.string
+        for catalogue in reversed(catalogues)
+        for entry in catalogue
+        if entry.id and all(forms(entry.string)) and not entry.fuzzy
+    }
 
 
 def _english_variants(design: Design, project: Path) -> Iterator[tuple[str, str]]:
     configs = [*design.cell_configs, before_assignment(design)]
-    for text, context in dict.fromkeys(_entries(catalogues_of(Locale("en"), project.resolve()))):
+    for text, context in _entries(catalogues_of(Locale("en"), project.resolve())):
         if context and any(holds(context, config) for config in configs):
             yield text, context
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from loanlab.core.catalogues import OURS, forms, read_catalogue
-from loanlab.core.extraction import sentences_of, untranslated
+from loanlab.core.extraction import extend_catalogue, sentences_of, untranslated
 from loanlab.experiments import design_of
 from loanlab.project import session_config
 from loanlab.recruiting import terms
-from loanlab.recruiting.launch import launch_problems
+from loanlab.recruiting.launch import is_refused, launch_problems
 from tests.support.browser import PHONE, check_usable, open_tab
 from tests.support.visitor import Visitor
 from tests.words.test_layout import CROSSING_LABELS
@@ -49,12 +49,20 @@ def test_our_catalogues_hold_no_sentence_that_is_gone():
         assert {forms(entry.id)[0] for entry in read_catalogue(path) if entry.id} - shown == set()
 
 
-def test_a_paid_session_is_refused_with_each_untranslated_sentence(server):
-    changes = READY | own_scale("I trust this bank.") | {"language": "de", "platform": "prolific"}
+@pytest.mark.parametrize("pay", [{"platform": "prolific"}, {"participation_fee": 0}])
+def test_a_paid_session_is_refused_with_each_untranslated_sentence(server, pay):
+    """The second is a plain link that pays only a bonus."""
+    changes = READY | own_scale("I trust this bank.") | {"language": "de"} | pay
     refusal = server.request_session("study1", **changes)
     assert not refusal.ok
     assert "Translate these sentences (1)" in refusal.text
     assert "settings.py: I trust this bank." in refusal.text
+
+
+def test_an_unpaid_session_may_lack_words():
+    unpaid = {"language": "fr", "participation_fee": 0}
+    assert not is_refused(session_config("shortlisting", unpaid))
+    assert is_refused(session_config("shortlisting", unpaid | {"participation_fee": 1}))
 
 
 def test_a_scale_written_in_german_needs_a_translation_only_for_other_languages():
@@ -82,6 +90,19 @@ def test_german_stores_what_english_does_and_a_human_cell_names_no_ki(server):
     assert [name for name, html in before_debrief(pages).items() if "KI" in html] == []
     assert "2,00 € je 500 Münzen" in words(pages["Payment"])
     assert [name for name, html in pages.items() if "$" in html] == []
+
+
+def test_an_error_that_quotes_a_number_is_german(server):
+    visitor = visit(server, "game_preview", beliefs="unpaid", **GERMAN)
+    assert "zwischen 0 und 100" in visitor.submit(belief=150).html
+
+
+def test_translate_lists_our_german_for_rewording(tmp_path):
+    path = tmp_path / "_locale/de.po"
+    extend_catalogue(path, sentences_of(design_of(session_config("study1", GERMAN)), ROOT))
+    entries = {forms(entry.id)[0]: forms(entry.string) for entry in read_catalogue(path)}
+    assert entries["How the game works"] == ("So funktioniert das Spiel",)
+    assert entries["{count} coin"] == ("{count} Münze", "{count} Münzen")
 
 
 def test_an_error_page_is_in_the_language_of_the_person_who_meets_it(server):

@@ -13,7 +13,7 @@ from loanlab.core.catalogues import forms, read_catalogue
 from loanlab.project import start_project
 from tests.support.server import Server
 from tests.support.visitor import Visitor
-from tests.words.test_switches import pages_of
+from tests.words.test_switches import pages_of, replace_in
 
 CHOICES = ['Say "no"', "Other <x>"]
 SCALES = {"reliance": {"items": ["I would rely on it."], "points": 7}}
@@ -32,6 +32,13 @@ msgctxt "tone=warm"
 msgid "How the game works"
 msgstr "Welcome, friend"
 """
+MISTAKES = {
+    "nickname": "7" * 99,
+    "quiz_denial": "a",
+    "age": "7",
+    "reliance_1": "",
+    "fairness_comment": "7" * 10_001,
+}
 _NOT_WORDS = r"\{\{.*?\}\}|\{\w+\}|<[^>]*>"
 
 
@@ -39,11 +46,6 @@ def pseudo(text):
     """Every letter that people read becomes ж, so that any Latin letter left is untranslated."""
     text = re.sub(r"(?<=count\()[^)]*", lambda found: re.sub("[a-z]", "ж", found[0]), text)
     return re.sub(rf"({_NOT_WORDS})|[A-Za-z]", lambda found: found[1] or "ж", text)
-
-
-def replace_in(path, old, new):
-    assert old in path.read_text("utf-8")
-    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -87,8 +89,8 @@ def test_no_page_of_the_loan_study_has_an_untranslated_word(own_server):
         assert '<html lang="ru">' in visitor.html
         while visitor.page != "Payment":
             assert latin_words(visitor.html) == [], visitor.page
-            if visitor.page in ("Persona", "Quiz", "AboutYou", "Scales"):
-                visitor.submit(nickname=" ", quiz_denial="a", age="7", reliance_1="")
+            if visitor.page in ("Persona", "Quiz", "AboutYou", "Scales", "Comment"):
+                visitor.submit(**MISTAKES)
                 assert 'class="error' in visitor.html
                 assert latin_words(visitor.html) == [], visitor.page
             before = visitor.url

@@ -29,6 +29,11 @@ def pages_of(visitor):
         assert visitor.submit().url != before, visitor.page
 
 
+def replace_in(path, old, new):
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+
+
 def before_debrief(pages):
     return {name: html for name, html in pages.items() if name not in ("Debrief", "Payment")}
 
@@ -71,10 +76,11 @@ def test_an_edited_sentence_that_would_say_ai_to_a_human_cell_stops_the_launch(t
     start_project(tmp_path)
     design = design_of(session_config("human_or_ai"))
     assert list(wording_problems(design, tmp_path)) == []
-    result = tmp_path / "_templates/loanlab/result.html"
-    result.write_text(result.read_text("utf-8").replace("AI denied", "AI refused"), "utf-8")
+    replace_in(tmp_path / "_templates/loanlab/result.html", "AI denied", "AI refused")
+    replace_in(tmp_path / "consent/text.html", "Researchers at", "Scientists at")
     [problem] = wording_problems(design, tmp_path)
-    assert problem.endswith("result.html, line 4: The AI refused your loan")
+    assert "result.html, line 4 (decider=human): The AI refused your loan" in problem
+    assert "text.html, line 1 (decider=varies): Scientists at" in problem
     assert list(wording_problems(design_of(session_config("study1")), tmp_path)) == []
 
 
@@ -131,6 +137,16 @@ def test_the_last_page_tells_the_prizes_draw_and_adds_it_up(server, belief, chan
     assert "550 coins. At $2.00 for every 500 coins, that makes a bonus of $2.20" in text
     assert f"estimate was {belief}%. That application was denied" in text
     assert f"chance of winning was {chance}. You {'won' if prize else 'did not win'}" in text
+
+
+@pytest.mark.parametrize("explanation", ["score", "counterfactual", "full"])
+def test_an_explanation_beside_an_appeals_result_says_which_decision_it_is_about(
+    server, explanation
+):
+    changes = ALL_ON | ALWAYS_DENIED | {"explanation": explanation, "appeal_chance": 1}
+    visitor = visit(server, "game_preview", **changes).go_to("Appeal")
+    assert 'class="reason"' in visitor.html and "About the first decision" not in visitor.html
+    assert re.search("(?s)Your appeal succeeded.*About the first decision", visitor.submit().html)
 
 
 def test_only_the_debrief_tells_of_a_learning_bank_and_it_claims_no_fixed_bias(server):

@@ -6,7 +6,7 @@ import numpy as np
 
 from loanlab.core.columns import Column, Columns, by_name
 from loanlab.loan.mechanics.base import Application, Mechanic
-from loanlab.loan.rules import score_range
+from loanlab.loan.rules import TOP_LEVEL, score_range
 from loanlab.loan.transition import Floats, ScalarOrArray
 
 
@@ -33,7 +33,7 @@ class Explanation(Mechanic):
         """Only what this kind of explanation tells, so that no page can give away more."""
         match self.explanation:
             case "score":
-                return {"score_effect": int(np.sign(round(chances[level] - chances.mean(), 9)))}
+                return {"score_effect": int(np.sign(chances[level] - chances[TOP_LEVEL // 2]))}
             case "counterfactual":
                 return {"needed_score": None if needed_level is None else score_range(needed_level)}
             case "full":

@@ -11,12 +11,12 @@ from typing import Any
 from otree import constants, i18n
 from otree.models import Participant, Session
 from otree.templating import compiler, context, filters, ibis_loader, nodes
-from otree.views.abstract import FormPageOrInGameWaitPage
+from otree.views.abstract import Page, WaitPage
 from wtforms.meta import DefaultMeta
 
 from loanlab import experiments
 from loanlab.core.catalogues import VARIES
-from loanlab.core.language import Phrasebook, _, phrasebook, phrasebook_for, speaking
+from loanlab.core.language import N_, Phrasebook, _, phrasebook, phrasebook_for, speaking
 from loanlab.core.sentences import reworded
 from loanlab.web import cells
 from loanlab.web.corrections.patching import replace
@@ -28,14 +28,14 @@ last_spoken: dict[str, Phrasebook] = {}
 
 def install() -> None:
     for step in ("inner_dispatch", "get_context_data", "render_page"):  # each may follow a draw
-        original = getattr(FormPageOrInGameWaitPage, step)
-        replace(FormPageOrInGameWaitPage, step, _in_their_language(original))
+        for page in (Page, WaitPage):
+            replace(page, step, _in_their_language(getattr(page, step)))
     replace(compiler, "compile", _compile_translated)
     replace(ibis_loader, "cache", _TemplatesByPhrasebook())
     replace(DefaultMeta, "get_translations", lambda meta, form: phrasebook())
     replace(i18n, "gettext_lib", SimpleNamespace(dgettext=lambda domain, text: _(text)))
     replace(nodes, "gettext", _)
-    replace(constants, "field_required_msg", "This field is required.")  # translated when shown
+    replace(constants, "field_required_msg", N_("This field is required."))
     filters.filtermap.update(translated=_translated, count=_count)
     in_every_template: dict[str, Any] = context.builtins
     in_every_template["language_code"] = lambda: phrasebook().locale.language
