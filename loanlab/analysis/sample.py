@@ -27,19 +27,30 @@ def sample_in_words(tidied: Tidied[Any], pool: Pool, export: pd.DataFrame) -> st
         if len(known) > 1
         else "".join(f" on {at}" for at in known)
     )
-    reasons = tidied.screening.loc[members.index[~members["included"]], "explanation"]
-    lost = [f"{in_a_sentence(str(why))}: {n:,}" for why, n in reasons.value_counts().items() if n]
     sentences = [
         f"We recruited participants through {platforms}{days}, in "
         f"{counted(len(batches), 'session', 'sessions')}.",
-        f"Of {batches['arrived'].sum():,} who arrived, {len(members):,} began this study's task.",
-        f"We excluded {len(reasons):,} ({'; '.join(lost)}), which left {len(people):,}."
-        if lost
-        else "We excluded none of them.",
+        _exclusions(tidied, pool, export),
     ]
     if len(people):
         sentences += [*_genders(people), _languages(people), *_time(people), *_pay(people, export)]
     return " ".join(sentences)
+
+
+def _exclusions(tidied: Tidied[Any], pool: Pool, export: pd.DataFrame) -> str:
+    """Of all who came to the study's sessions, since someone who withdrew is in no study."""
+    sessions = export["session.code"]
+    came = tidied.screening[sessions.isin(sessions[pool.members])].query("reached > 0")
+    elsewhere = [row for other in tidied.pools if other is not pool for row in other.members]
+    own = came.drop(elsewhere, errors="ignore")
+    reasons = own.loc[~own["included"], "explanation"].value_counts()
+    lost = "; ".join(f"{in_a_sentence(str(why))}: {n:,}" for why, n in reasons.items() if n)
+    text = f"Of {len(came):,} who arrived, "
+    if len(own) < len(came):
+        text += f"{len(came) - len(own):,} were assigned to another study. Of the rest, "
+    if not lost:
+        return f"{text}we excluded nobody."
+    return f"{text}we excluded {reasons.sum():,} ({lost}), which left {own['included'].sum():,}."
 
 
 def language_names(people: pd.DataFrame) -> "pd.Series[str]":
@@ -66,7 +77,9 @@ def _genders(people: pd.DataFrame) -> list[str]:
     women, men = (int(people["gender"].eq(gender).sum()) for gender in ("female", "male"))
     others = len(people) - women - men
     rest = f", and {others:,} who gave another gender or none" if others else ""
-    return [f"They were {counted(women, 'woman', 'women')} and {counted(men, 'man', 'men')}{rest}."]
+    return [
+        f"We analyzed {counted(women, 'woman', 'women')} and {counted(men, 'man', 'men')}{rest}."
+    ]
 
 
 def _time(people: pd.DataFrame) -> list[str]:

@@ -151,8 +151,9 @@ def test_the_papers_models_are_registered_only_by_a_plan_without_hypotheses(
 def test_the_methods_have_this_studys_numbers(switched):
     _, report, people = switched
     methods, kept = report.partition("Methods of the loan study")[2], people.query("included")
-    assert "We excluded 20 (dropped out: 20), which left 380." in methods
-    assert f"They were {(kept['gender'] == 'female').sum()} women" in methods
+    assert "Of 400 who arrived, we excluded 20 (dropped out: 20), which left 380." in methods
+    assert "departures.csv" in methods
+    assert f"We analyzed {(kept['gender'] == 'female').sum()} women" in methods
     assert f"The base pay was $2.00, and the mean bonus ${kept['bonus'].mean():.2f}." in methods
     assert "They began with 700 coins" in methods
     assert "spread over 36 markets" in methods
@@ -178,7 +179,10 @@ def test_demographics_are_those_that_were_asked_as_they_were_shown():
 
 def test_two_languages_pool_and_the_report_says_so(tmp_path):
     german = synthetic(n=10, seed=2, language="de", country="DE", currency="EUR")
-    _, report = analyzed(pd.concat([synthetic(n=14), german]).fillna(""), tmp_path)
+    english = synthetic(n=15)
+    english.loc[0, "debrief.1.player.withdrawn"] = "1"
+    _, report = analyzed(pd.concat([english, german]).fillna(""), tmp_path)
+    assert "Of 25 who arrived, we excluded 1 (withdrew their data: 1), which left 24." in report
     assert "differ in language" in report.partition("Who took part")[0]
     assert "The study was run in English (14 people) and German (10 people)." in report
     assert "this one has language = English or German" in report

@@ -172,7 +172,7 @@ def test_two_people_get_no_verdict_and_one_gets_no_methods_that_were_not_run(exp
         reports.append((tmp_path / str(people) / "report.html").read_text("utf-8"))
     assert "H2, that trust falls as the gap widens, is not judged" in reports[0]
     assert "For each 10 percentage points" not in reports[0]
-    assert "Of 2 who arrived, 2 began this study" in reports[0]
+    assert "Of 2 who arrived, we excluded nobody" in reports[0]
     assert "As in the paper" not in reports[0]
     assert reports[1].count("There is no table here") == 3
     assert "Tukey" not in reports[1]

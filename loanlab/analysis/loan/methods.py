@@ -121,7 +121,10 @@ def _tests(result: StudyResults, seed: int) -> str:
             if result.status("paper") == "registered"
             else "The hypotheses were"
         )
-        sentences.append(f"{tests} in our registered plan, and all other results are exploratory.")
+        sentences.append(
+            f"{tests} in our registered plan, and all other results are exploratory. "
+            "Any departures from the plan are listed in departures.csv."
+        )
     if tested or "factorial" in fitted:
         errors = ", with HC2 standard errors and Satterthwaite's degrees of freedom"
         sentences.append(
