@@ -14,6 +14,7 @@ from loanlab.core.config import Config
 from loanlab.core.design import Design
 from loanlab.core.language import Phrasebook, _, phrasebook
 from loanlab.core.study import Ending, Study
+from loanlab.experiments import hides_versions
 from loanlab.loan.condition import Condition
 from loanlab.loan.experiment import LOAN
 from loanlab.loan.mechanics.beliefs import prize_chance
@@ -80,7 +81,7 @@ def _facts_of_design(design: Design, _words: Phrasebook) -> Facts:
         "base_pay": study.local_money.format(study.base_pay_cents(Ending.FINISHED)),
         "experiment_summary": f"{app}/summary.html",
         "experiment_explanation": f"{app}/explanation.html",
-        "has_own_versions": design.declares_factors,
+        "has_own_versions": hides_versions(design),
         **privacy_facts(design.config),
     }
     if design.experiment is not LOAN:

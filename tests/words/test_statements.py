@@ -138,3 +138,10 @@ def test_a_link_that_leads_nowhere_gets_a_page(server, path):
     assert response.status_code == 404
     assert "This link leads nowhere" in words(response.text)
     assert "You can reach the researcher" in response.text
+
+
+def test_the_debrief_owns_up_to_what_varied_and_to_what_a_withdrawal_keeps(server):
+    visitor = visit(server, "study2", grouping="gender", max_rounds=1).go_to("Debrief")
+    assert "Not everyone saw the same study" in visitor.html
+    kept = "That version includes your group"
+    assert kept in visitor.html and kept in visitor.submit(withdrawn=1).html
