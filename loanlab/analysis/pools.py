@@ -1,7 +1,7 @@
 """Sessions are batches. Those that may be analyzed together make a pool: one study's people."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
@@ -45,6 +45,8 @@ class Pool:
     """How its sessions, or what its people saw, differ."""
     is_registered: bool = False
     """`--plan` is about it, and its design has the plan's hypotheses."""
+    untestable: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Those of the plan's hypotheses whose outcome, term or covariate its design lacks."""
 
 
 def study_column(pools: Sequence[Pool]) -> "pd.Series[Any]":

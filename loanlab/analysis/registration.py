@@ -52,10 +52,12 @@ def registered(pools: Sequence[AnyPool], export: pd.DataFrame, options: Options)
 
 
 def _registered(pool: AnyPool, plan: Plan) -> AnyPool:
-    testable = {
-        name: claim for name, claim in plan.hypotheses.items() if not _obstacle(pool, name, claim)
-    }
-    return replace(pool, design=_with_hypotheses(pool.design, testable), is_registered=True)
+    claims = plan.hypotheses
+    untestable = {name: claim for name, claim in claims.items() if _obstacle(pool, name, claim)}
+    design = _with_hypotheses(
+        pool.design, {at: claims[at] for at in claims if at not in untestable}
+    )
+    return replace(pool, design=design, is_registered=True, untestable=untestable)
 
 
 def _with_hypotheses(design: Design, hypotheses: Mapping[str, Any]) -> Design:
@@ -120,14 +122,8 @@ def _departures(
             if (planned := plan.hypotheses.get(name)) != claim:
                 declared = f"the session declares {_claim(claim)}, which is not a registered test"
                 yield "hypothesis", name, _claim(planned) if planned else _ABSENT, declared
-    for name, claim in plan.hypotheses.items():
-        if obstacle := _obstacle(pool, name, claim):
-            yield (
-                "hypothesis",
-                name,
-                _claim(claim),
-                f"left out, also of Holm's correction: {obstacle}",
-            )
+    for name, claim in pool.untestable.items():
+        yield "hypothesis", name, _claim(claim), f"not tested: {_obstacle(pool, name, claim)}"
     for reason in options.reasons:
         yield "exclusion", reason.name, _ABSENT, reason.label
     if TEST_DATA.applies(analyzed).nunique() > 1:
