@@ -12,6 +12,7 @@ from loanlab.analysis.exports import config_of
 from loanlab.analysis.plan import Plan, plan_for, read_plan
 from loanlab.analysis.pools import Pool
 from loanlab.analysis.results import AnyPool, Findings, Options
+from loanlab.analysis.sentences import listed
 from loanlab.core.columns import Column, by_name, one_of
 from loanlab.core.design import Design
 from loanlab.core.errors import ConfigError, LoanlabError
@@ -96,7 +97,7 @@ def plan_findings(findings: Sequence[Findings], export: pd.DataFrame, options: O
     tested = "hypotheses" if plan.hypotheses else f"tests ({', '.join(plan.tests)})"
     scope = (
         f"{options.plan.name} has the SHA-256 {digest}: compare it with your registration. It was "
-        f"made with loanlab {plan.loanlab}, and is applied to {', '.join(names)}. "
+        f"made for {plan.config} with loanlab {plan.loanlab}, and is applied to {listed(names)}. "
         f"Its {tested} are registered. Every other result is exploratory."
     )
     count = f"Departures from the plan: {len(table) or 'none'}."
@@ -106,6 +107,8 @@ def plan_findings(findings: Sequence[Findings], export: pd.DataFrame, options: O
         blocks = [scope, Note(count), Table(shown, "Departures from the plan")]
     section = Section("The registered plan", blocks)
     message = f"{count} See departures.csv." if rows else count
+    if not export[_NAME].eq(plan.config).any():
+        message += f" The plan was made for {plan.config}, but no session has that config."
     return Findings({"departures": table}, [], GLOSSARY, [section], [message])
 
 

@@ -109,6 +109,12 @@ def test_a_hypothesis_that_the_study_cannot_test_is_a_departure(tmp_path):
     }  # fmt: skip
 
 
+def test_a_plan_of_another_config_says_so(tmp_path):
+    wide, plan = save(synthetic(n=20), tmp_path / "wide.csv"), write_plan(tmp_path, "study3")
+    messages = analyze([wide], tmp_path / "out", Options(plan=plan))
+    assert "made for study3, but no session" in messages[0]
+
+
 def test_the_registered_hypotheses_are_tested_in_place_of_the_sessions(tmp_path):
     plan = write_plan(tmp_path, **PLANNED)
     later = json.dumps({"H1": H1 | {"outcome": "retention"}, "H2": H1})
