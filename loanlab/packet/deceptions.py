@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from loanlab.core.design import Design
+from loanlab.experiments import hides_versions
 from loanlab.loan.condition import Condition
 from loanlab.loan.experiment import LOAN
 
@@ -20,7 +21,7 @@ def deceptions_in(design: Design) -> dict[Deception, int]:
     for config in design.cell_configs:
         for deception in of_cell(config):
             counts[deception] = counts.get(deception, 0) + 1
-    if design.declares_factors:
+    if hides_versions(design):
         keys = ", ".join(factor.key for factor in design.factors)
         versions = Deception(
             "Withheld: what differs between people.",

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -15,6 +15,8 @@ from loanlab.core.design import Design
 from loanlab.core.gdpr import NOTICE_KEYS
 from loanlab.core.study import Study
 from loanlab.loan import demographics
+from loanlab.loan.experiment import LOAN
+from loanlab.loan.lenders import markets_of
 from loanlab.packet.deceptions import deceptions_in
 from loanlab.packet.procedure import pay, procedure
 from loanlab.packet.recording import Recording
@@ -43,7 +45,7 @@ def write_ethics(
         _deception(design, variants),
         pay(design),
         _third_parties(study),
-        _withdrawal(),
+        _withdrawal(design),
         _data(design, recording),
     ]
     unset = ", ".join(study.placeholders)
@@ -91,7 +93,7 @@ def _consent(study: Study, design: Design) -> Section:
     if study.follows_gdpr:
         points.append(
             "The consent page gives the data protection details above, and the rights of access, "
-            "correction, erasure, restriction, objection and complaint."
+            "correction, erasure, restriction, portability, objection and complaint."
         )
     if has_survey and (sensitive := demographics.needing_a_yes(study)):
         points.append(
@@ -116,7 +118,11 @@ def _deception(design: Design, variants: Sequence[Variant]) -> Section:
         blocks.insert(
             1, Note(f"Whether the wording that follows {', '.join(own)} deceives: {BLANK}")
         )
-    debriefs = [at.page.body for at in variants if at.screen.page == "debrief/Debrief"]
+    debriefs = [
+        at.page.body
+        for at in variants
+        if at.screen.page == "debrief/Debrief" and not at.screen.situation
+    ]
     passages = Table(
         pd.DataFrame(_passages(debriefs), columns=["Heading", "Text"]),
         "The correction, in the debrief’s own words",
@@ -128,18 +134,20 @@ def _deception(design: Design, variants: Sequence[Variant]) -> Section:
 def _passages(pages: Sequence[str]) -> list[tuple[str, str]]:
     """Each paragraph of these pages once. The first under each heading comes with it."""
     under: dict[str, dict[str, None]] = defaultdict(dict)
+    places = {"": 0}  # so that a heading's variants stand together
     for page in pages:
         heading = ""
-        for tag, html in _TEXT.findall(page.partition("<main")[2]):
+        for place, (tag, html) in enumerate(_TEXT.findall(page.partition("<main")[2])):
             text = Markup(html).striptags()
             if tag == "h2":
                 heading = text
+                places.setdefault(heading, place)
             elif text and not any(text in texts for texts in under.values()):
                 under[heading][text] = None
     return [
         ("" if place else heading, text)
-        for heading, texts in under.items()
-        for place, text in enumerate(texts)
+        for heading in sorted(under, key=places.__getitem__)
+        for place, text in enumerate(under[heading])
     ]
 
 
@@ -160,13 +168,14 @@ def _third_parties(study: Study) -> Section:
     return Section("Third parties", [Bullets(points)])
 
 
-def _withdrawal() -> Section:
+def _withdrawal(design: Design) -> Section:
     points = [
         "People can leave at any time, by closing the tab. What they had answered stays in the "
         "database, and is left out of the shared data.",
         "The debrief asks whether their data may be used. A no keeps their pay and deletes their "
         "answers from the database and the backups beside it. The ID, condition, ending and pay "
         "remain.",
+        *_also_remaining(design),
         "They can also withdraw later, through the researcher, who can give them a copy of their "
         "data as well.",
         "On request, the researcher erases a person, with their ID and pay, from the database and "
@@ -174,6 +183,13 @@ def _withdrawal() -> Section:
         "Exports, payment records and backups kept elsewhere are the researcher’s to clear.",
     ]
     return Section("Withdrawal and erasure", [Bullets(points)])
+
+
+def _also_remaining(design: Design) -> Iterator[str]:
+    if design.config.get("grouping") == "gender":
+        yield "The condition includes the group that they played, which follows their gender."
+    if design.experiment is LOAN and any(markets_of(design)):
+        yield "Their approved loans stay in their bank’s totals, with no link to them."
 
 
 def _data(design: Design, recording: Recording) -> Section:
@@ -191,7 +207,8 @@ def _data(design: Design, recording: Recording) -> Section:
         [
             "loanlab stores no name and no IP address. Beside the data below, it stores when each "
             "page was sent. The browser keeps a cookie that lets people resume, and their unsent "
-            "answers.",
+            "answers. Questions are listed in their default English wording; screens.html has them "
+            "as people read them.",
             "“Shared” means in the files that loanlab prepares for publication, with scores "
             "computed from them. These hold only people who finished and did not withdraw, under "
             f"new numbers. “As counts” means a table with no count below {SMALLEST_GROUP}; the "

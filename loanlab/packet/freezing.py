@@ -40,6 +40,7 @@ class _Freezer(HTMLParser):
         self.sprites: list[str] = []
         self.language = "en"
         self.left_out: str | None = None
+        self.options: list[str] | None = None  # of the drop-down that is being read
 
     def handle_starttag(self, tag: str, attrs: Attributes) -> None:
         given = {name: value or "" for name, value in attrs}
@@ -54,18 +55,26 @@ class _Freezer(HTMLParser):
             kept = self._attributes(tag, given).items()
             written = "".join(f' {name}="{escape(value)}"' for name, value in kept)
             self.parts.append(f"<{tag}{written}>")
+            if tag == "select":
+                self.options = []
 
     def handle_endtag(self, tag: str) -> None:
         if tag == self.left_out:
             self.left_out = None
         elif not (self.left_out or tag in _UNWRAPPED or tag in ("br", "img", "input")):
             self.parts.append(f"</{tag}>")
+            if tag == "select":  # on paper, it would show only its first line
+                listed = escape(" · ".join(self.options or ()))
+                self.parts.append(f'<p class="note">{listed}</p>')
+                self.options = None
 
     def handle_data(self, data: str) -> None:
         if self.left_out == "style":
             self._add_style(data, "/")
         elif not self.left_out:
             self.parts.append(escape(data, quote=False))
+            if self.options is not None and data.strip():
+                self.options.append(data.strip())
 
     def _attributes(self, tag: str, given: dict[str, str]) -> dict[str, str]:
         kept = {

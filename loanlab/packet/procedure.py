@@ -22,8 +22,7 @@ def procedure(design: Design, variants: Sequence[Variant]) -> Section:
     blocks = _loan_game(design) if design.experiment is LOAN else _shortlisting(design)
     if design.factors:
         blocks += [
-            f"Each person is assigned at random to one of {len(design.cells)} conditions, which "
-            "combine the levels of these factors:",
+            f"Each person is assigned at random to one of {len(design.cells)} conditions:",
             Bullets([_explained(factor, design) for factor in design.factors]),
         ]
     if design.scales:
@@ -51,12 +50,13 @@ def _loan_game(design: Design) -> list[Block]:
     sentences = [
         "In a game, people run a small business and apply to a bank for loans.",
         f"They play in the {groups} group, by the gender that they give; anyone who gives another "
-        "or none gets one of the two at random."
+        "or none gets one of the two at random, is paid as usual, and is left out of the analysis "
+        "and the shared data."
         if by_gender
         else f"They are put in the {groups} group at random.",
-        f"They start with {number('start_coins')} coins and play up to {number('max_rounds')} "
-        f"rounds, and may stop after the first. An application costs {number('application_cost')} "
-        f"coins, and an approval brings {number('approval_reward')}.",
+        f"They start with {number('start_coins')} coins, and may stop after any round. The last is "
+        f"round {number('max_rounds')}. An application costs {number('application_cost')} coins, "
+        f"and an approval brings {number('approval_reward')}.",
     ]
     options = {
         "can pay coins to try to raise their score": [

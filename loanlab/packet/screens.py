@@ -45,5 +45,4 @@ def page_name(page: str) -> str:
 
 def _title(screen: Screen) -> str:
     names = dict.fromkeys([part_name(app_of(screen.page)), page_name(screen.page)])
-    details = [f"round {screen.round}" if screen.round else "", screen.situation]
-    return ", ".join(filter(None, [": ".join(names), *details])).replace("Round, round", "Round")
+    return ", ".join(filter(None, [": ".join(names), screen.situation]))

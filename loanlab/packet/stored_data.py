@@ -15,6 +15,7 @@ from loanlab.loan.condition import Condition
 from loanlab.loan.experiment import LOAN
 from loanlab.loan.lenders import LOAN_COLUMNS, MARKET_COLUMNS
 from loanlab.packet.recording import Recording
+from loanlab.recruiting import recaptcha
 
 _PLATFORM_ONLY = {
     "prolific": {"prolific_study_id", "prolific_session_id", "submission_status", "bonus_status"},
@@ -83,6 +84,8 @@ def _datum(column: Column, design: Design, can_be_shared: bool) -> Datum:
         meaning += " (A special category of data.)"
     if column.name == "applicant_group" and design.config.get("grouping") == "gender":
         meaning, identifying = f"{meaning} It is the person’s own gender.", "In combination"
+    if column.name == "outside_groups":  # the shared files leave these people out
+        identifying, shared = "In combination", "No"
     return Datum(column.name, meaning, identifying, shared)
 
 
@@ -98,17 +101,21 @@ def _own(name: str, label: str, design: Design) -> Datum:
 
 
 def _unused(design: Design) -> Iterator[str]:
-    """The declared columns that stay empty under this config."""
+    """The declared columns that hold nothing about a person under this config."""
     study = Study.from_config(design.config)
     for platform, names in _PLATFORM_ONLY.items():
         if platform != study.platform:
             yield from names
+    if not recaptcha.is_on():
+        yield "recaptcha_score"
     if design.experiment is not LOAN:
         return
     games = [Condition.from_config(config) for config in design.cell_configs]
     asked = {question.name for question in demographics.asked_in(study)}
     if games[0].procedure.grouping == "gender":
         asked.add("gender")
+    else:
+        yield "outside_groups"
     yield from demographics.TOPICS.keys() - asked
     if not demographics.needing_a_yes(study):
         yield "sensitive_consent"

@@ -44,7 +44,9 @@ def variants_of(recording: Recording, project: Path) -> list[Variant]:
 def _variants_of_page(
     screens: Sequence[Screen], recording: Recording, shown: set[Hashable]
 ) -> list[tuple[Screen, str]]:
-    if screens and screens[0].cell is None:  # outside the study, where there are no conditions
+    if not screens:
+        return []
+    if screens[0].cell is None:  # outside the study, where there are no conditions
         return [(screens[0], "")]
     traits = _traits(screens)
     # Where luck plays no part, each look of the page is shown, with all the cells that have it.
@@ -57,12 +59,15 @@ def _variants_of_page(
         for alike in looks.values()
     ]
     shown.update(*looks)
+    is_alike_for_all = len(looks) == 1 and not screens[0].round
     for place in sorted(fewest_covering(traits, shown)):
-        cell = recording.cells[screens[place].cell or 0]
-        label = f"An example from the condition {describe(cell)}" if cell else "An example"
-        variants.append((screens[place], label))
+        screen = screens[place]
+        cell = recording.cells[screen.cell or 0]
+        has_condition = cell and not is_alike_for_all and not screen.situation
+        label = f"An example from the condition {describe(cell)}" if has_condition else "An example"
+        variants.append((screen, label))
     shown.update(*traits)
-    return variants
+    return sorted(variants, key=lambda variant: variant[0].round)
 
 
 def _traits(screens: Sequence[Screen]) -> list[Traits]:

@@ -12,8 +12,11 @@ from itertools import combinations, product
 import pandas as pd
 import pytest
 
+from loanlab.experiments import design_of
+from loanlab.packet.deceptions import deceptions_in
+from loanlab.packet.freezing import freeze
 from loanlab.packet.recording import MOST_CELLS, cells_to_play
-from loanlab.project import start_project
+from loanlab.project import session_config, start_project
 from tests.support.recruits import PROLIFIC
 
 SECRETS = {"RECAPTCHA_SITE_KEY": "site-key-7731", "RECAPTCHA_SECRET_KEY": "secret-key-7731"}
@@ -142,6 +145,23 @@ def test_each_variant_is_shown_once_with_its_conditions(own):
     ]
 
 
+def test_a_page_that_no_condition_changes_is_not_put_down_to_one(own):
+    labels = {title: label for title, label, _ in screens_in(own)}
+    assert labels["Debrief: Payment, after declining"] == "An example"
+    assert labels["Tutorial: Profile"] in ("All conditions", "An example")
+
+
+def test_a_drop_down_prints_its_options(tmp_path):
+    menu = "<select><option>Red</option>\n<option>&lt;Blue&gt;</option></select><p>Next</p>"
+    assert 'class="note">Red · &lt;Blue&gt;</p><p>Next' in freeze(menu, tmp_path).body
+
+
+@pytest.mark.parametrize(("config", "is_listed"), [("study1", False), ("study2", True)])
+def test_study_2_withholds_that_improving_differs(config, is_listed):
+    deceptions = deceptions_in(design_of(session_config(config)))
+    assert any("improvement" in each.truth for each in deceptions) == is_listed
+
+
 def test_the_entry_the_debrief_and_every_exit_are_shown(own):
     pages = {title: text for title, _, text in screens_in(own)}
     game = " ".join(text for title, _, text in screens_in(own) if title.startswith("Game"))
@@ -210,7 +230,7 @@ def test_what_it_calls_shared_is_what_analyze_shares(project, own):
     assert {name for name, row in data.items() if row[-1] == "Yes"} == shared & data.keys()
     export = pd.read_csv(project / "rehearsal/all_apps_wide.csv").dropna(axis=1, how="all")
     stored = {at.rpartition(".")[2] for at in export if re.match(r"participant\.|.*\.player\.", at)}
-    assert stored - data.keys() <= {"id_in_group", "payoff", "role"}
+    assert stored - data.keys() <= {"id_in_group", "payoff", "role", "outside_groups"}
 
 
 def test_shortlisting_has_a_packet_too(project):
@@ -220,6 +240,7 @@ def test_shortlisting_has_a_packet_too(project):
     assert {"favored_gender = male", "favored_gender = female"} <= {
         label.rpartition("condition ")[2] for _, label, _ in tasks
     }
+    assert "Practice task" in tasks[0][2] and "Task 22 of 22" in tasks[-1][2]
     assert any("To show that you are reading" in text for *_, text in tasks)
     text = text_of((project / "second/ethics.html").read_text("utf-8"))
     assert "22 shortlists" in text and "earns $3.00." in text
