@@ -8,7 +8,7 @@ from typing import Any
 
 from babel import Locale
 from babel.messages.catalog import Catalog, Message
-from babel.messages.pofile import PoFileError, read_po
+from babel.messages.pofile import PoFileError, PoFileParser
 
 from loanlab.core.design import Design
 from loanlab.core.errors import ConfigError
@@ -19,6 +19,7 @@ PROJECT_FOLDER = "_locale"
 # What a context finds under a factor's key while the person has no level of it yet.
 VARIES = "varies"
 
+_LINE = re.compile(r'|#.*|(msg\S+\s+)?".*"')
 _BLANK = re.compile(r"\{\{\s*([\w.]+)[^{}]*\}\}|\{(\w+)\}")  # a template's, or Python's
 
 
@@ -52,12 +53,35 @@ def catalogues_of(locale: Locale, project: Path | None) -> tuple[Catalog, ...]:
     return tuple(read_catalogue(path) for path in paths if path.is_file())
 
 
+def translations_in_use(locale: Locale, project: Path) -> dict[tuple[str, str | None], Any]:
+    """What gettext would find, by sentence and context."""
+    return {
+        (forms(entry.id)[0], entry.context): entry.string
+        for catalogue in reversed(catalogues_of(locale, project.resolve()))
+        for entry in catalogue
+        if entry.id and all(forms(entry.string)) and not entry.fuzzy
+    }
+
+
+class _EachOnce(Catalog):
+    """Babel would drop a second entry for a sentence in silence, and keep an empty first one."""
+
+    def __setitem__(self, text: Any, entry: Message) -> None:
+        if text and (first := self.get(forms(text)[0], entry.context)):
+            raise ValueError(f"lines {first.lineno} and {entry.lineno} have the same sentence")
+        super().__setitem__(text, entry)
+
+
 def read_catalogue(path: Path) -> Catalog:
     try:
         lines = path.read_text("utf-8-sig").splitlines()
-        catalogue = read_po(lines, locale=path.stem, abort_invalid=True)
+        catalogue = _EachOnce(path.stem, charset="utf-8")
+        PoFileParser(catalogue, abort_invalid=True).parse(lines)
     except (PoFileError, ValueError) as error:
         raise ConfigError(f"{path.name} cannot be read as a UTF-8 catalogue: {error}") from None
+    for number, line in enumerate(lines, start=1):
+        if not _LINE.fullmatch(line.strip()):  # Babel would cut off a letter in the quote's place
+            raise ConfigError(f'{path.name}, line {number}: a text must begin and end with "')
     for entry in catalogue:
         if entry.id and (problem := _problem(entry)):
             raise ConfigError(f"{path.name}, line {entry.lineno}: {problem}")

@@ -82,6 +82,8 @@ def test_the_most_specific_context_that_holds_wins(tmp_path):
         ('msgid "Below {score}"\nmsgstr "Unter {score"', "brace"),
         ('msgid "Yes"\nmsgstr "{{ Ja"', "brace"),
         ('msgctxt "human"\nmsgid "Yes"\nmsgstr "Ja"', "like decider=human"),
+        ('msgid "Yes"\nmsgstr "Jawohl', "line 2: a text must begin and end"),
+        ('msgid "Yes"\nmsgstr ""\n\nmsgid "Yes"\nmsgstr "Ja"', "lines 1 and 4 have the same"),
         ("Yes;Ja", "cannot be read"),
     ],
 )
