@@ -10,6 +10,7 @@ from loanlab.analysis import models
 from loanlab.analysis.cell_means import Estimate
 from loanlab.analysis.coefficients import Estimates, coefficient_table, evidence, means_by
 from loanlab.analysis.models import Model, model_for
+from loanlab.analysis.pools import Pool
 from loanlab.core.design import Design
 from loanlab.core.factors import describe_cell
 from loanlab.core.hypotheses import Hypothesis, Term, divisions_of, factorial_terms, read_hypotheses
@@ -25,7 +26,12 @@ VERDICTS = {
     "supported": "Holm's p is below .05, and the sign is the one predicted, if any",
     "contradicted": "Holm's p is below .05, but the sign is the opposite",
     "not_supported": "Holm's p is .05 or more",
-    "not_tested": "the data were too few",
+    "not_tested": "the data were too few, or the study departs from the plan",
+}
+_UNTESTABLE = {
+    "n": 0,
+    "verdict": "not_tested",
+    "reason": "the study lacks its outcome, term or covariate",
 }
 
 
@@ -58,18 +64,22 @@ def estimate_factorial(
     return Estimates(coefficient_table(rows), omissions)
 
 
-def judge_hypotheses(design: Design, people: pd.DataFrame) -> pd.DataFrame:
-    """The rows of hypotheses.csv. They are one family, for Holm's correction."""
-    claims = read_hypotheses(design)
+def judge_hypotheses(pool: Pool, people: pd.DataFrame) -> pd.DataFrame:
+    """The rows of hypotheses.csv. They are one family for Holm's correction, tested or not."""
+    design, claims = pool.design, read_hypotheses(pool.design)
+    untested = [
+        {"hypothesis": name, "outcome": at["outcome"], "term": at["term"], **_UNTESTABLE}
+        for name, at in pool.untestable.items()
+    ]
     if not claims:
-        return pd.DataFrame(columns=HYPOTHESIS_COLUMNS)
+        return pd.DataFrame(untested, columns=HYPOTHESIS_COLUMNS)
     estimates = [models.estimate_hypothesis(design, claim, people) for claim in claims]
-    found = models.judge(claims, estimates)
+    found = models.judge(claims, estimates, len(untested))
     rows = [_row(design, *pair, people) for pair in zip(claims, estimates, strict=True)]
     outcomes = [found.supported, found.contradicted, ~np.isnan(found.p)]
     verdict = np.select(outcomes, ["supported", "contradicted", "not_supported"], "not_tested")
-    table = pd.DataFrame(rows, columns=HYPOTHESIS_COLUMNS)
-    return table.assign(p=found.p, p_holm=found.p_holm, verdict=verdict)
+    table = pd.DataFrame(rows).assign(p=found.p, p_holm=found.p_holm, verdict=verdict)
+    return pd.DataFrame([*table.to_dict("records"), *untested], columns=HYPOTHESIS_COLUMNS)
 
 
 def describe_cells(design: Design, people: pd.DataFrame, outcomes: Iterable[str]) -> pd.DataFrame:

@@ -37,14 +37,21 @@ _MARKERS = "os^Dv"  # so that the levels can be told apart in grey print
 
 
 def verdicts(design: Design, hypotheses: pd.DataFrame, status: str) -> Bullets:
-    pairs = zip(read_hypotheses(design), hypotheses.to_dict("records"), strict=True)
-    return Bullets([labelled(verdict_in_words(design, claim, row), status) for claim, row in pairs])
+    claims = {claim.name: claim for claim in read_hypotheses(design)}
+    sentences = (
+        f"{row['hypothesis']} is not tested: {row['reason']}."
+        if pd.isna(row["estimate"])
+        else verdict_in_words(design, claims[row["hypothesis"]], row)
+        for row in hypotheses.to_dict("records")
+    )
+    return Bullets([labelled(sentence, status) for sentence in sentences])
 
 
 def hypotheses_table(design: Design, hypotheses: pd.DataFrame, study: str, status: str) -> Table:
+    titles = {name: outcome.title for name, outcome in design.outcomes.items()}
     rows = [
         {
-            "Hypothesis": f"{row['hypothesis']}: {design.outcomes[row['outcome']].title}, "
+            "Hypothesis": f"{row['hypothesis']}: {titles.get(row['outcome'], row['outcome'])}, "
             f"{row['term']}",
             "Verdict": _verdict(row),
             "Estimate": _with_interval(row),

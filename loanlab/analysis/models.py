@@ -107,19 +107,22 @@ class Verdicts:
     """Reliable, but against the sign of the effect that was declared."""
 
 
-def judge(hypotheses: Sequence[Hypothesis], estimates: Sequence[Estimate]) -> Verdicts:
+def judge(
+    hypotheses: Sequence[Hypothesis], estimates: Sequence[Estimate], untested: int = 0
+) -> Verdicts:
+    """`untested` counts further hypotheses of the family, which have no estimate."""
     pairs = list(zip(hypotheses, estimates, strict=True))
     p = np.stack([estimate.p_value(claim.bound) for claim, estimate in pairs], axis=-1)
     predicted = np.array([0 if claim.bound else claim.effect or 0 for claim in hypotheses])
     opposite = np.stack([estimate.value for estimate in estimates], axis=-1) * predicted < 0
-    adjusted = holm(p)
+    adjusted = holm(p, untested)
     return Verdicts(p, adjusted, (adjusted < ALPHA) & ~opposite, (adjusted < ALPHA) & opposite)
 
 
-def holm(p: Floats) -> Floats:
+def holm(p: Floats, untested: int = 0) -> Floats:
     """Holm's adjusted p over the last axis. A test that could not be run (NaN) still counts."""
     order = np.argsort(p, axis=-1)
-    scaled = np.take_along_axis(p, order, axis=-1) * np.arange(p.shape[-1], 0, -1)
+    scaled = np.take_along_axis(p, order, axis=-1) * (np.arange(p.shape[-1], 0, -1) + untested)
     adjusted = np.minimum(np.maximum.accumulate(scaled, axis=-1), 1)
     return np.take_along_axis(adjusted, np.argsort(order, axis=-1), axis=-1)
 

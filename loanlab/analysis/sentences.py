@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-import pandas as pd
-
 from loanlab.core.design import Design
 from loanlab.core.hypotheses import Contrast, Hypothesis, Term
 from loanlab.core.outcomes import Outcome
@@ -71,8 +69,6 @@ def verdict_in_words(design: Design, claim: Hypothesis, row: dict[Any, Any]) -> 
         unit = design.outcomes[claim.outcome].unit
         name += f", that any difference lies within ±{claim.bound:g} {unit},"
     opening = f"{name} is {row['verdict'].replace('_', ' ')}"
-    if pd.isna(row["estimate"]):
-        return f"{opening}: {row['reason']}."
     test = "equivalence test, " if claim.bound else ""
     evidence = f"{interval_in_words(row)}; {test}Holm's {p_in_words(row['p_holm'])}"
     effect = effect_in_words(design, claim.term, claim.outcome, row["estimate"])

@@ -144,6 +144,6 @@ def _analyze(
     return Analysis(
         len(people),
         pd.concat(tables, ignore_index=True) if tables else paper.coefficients,
-        factorial.judge_hypotheses(study.design, people),
+        factorial.judge_hypotheses(study, people),
         [*omissions, *own.omissions],
     )
