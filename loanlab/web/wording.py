@@ -14,7 +14,7 @@ from types import ModuleType
 from otree.common import get_models_module
 from otree.models import Participant, Session
 
-from loanlab.core.catalogues import catalogues_of, locale_of
+from loanlab.core.catalogues import locale_of, translations_in_use
 from loanlab.core.extraction import library_sentences
 
 UNRECORDED = "unrecorded"  # what someone saw before loanlab kept a record
@@ -34,8 +34,7 @@ def _wording_of(session_code: str) -> str:
     config = Session.objects_get(code=session_code).config
     parts = [_shared_text(), *map(_text_of, config["app_sequence"])]
     parts.append(str(config.get("scales") or "{}"))
-    catalogues = catalogues_of(locale_of(config), Path.cwd())
-    parts += [str(entry.string) for each in catalogues for entry in each if entry.id]
+    parts += sorted(map(str, translations_in_use(locale_of(config), Path.cwd()).values()))
     words = " ".join(parts).split()  # new indents or line ends are no new wording
     return sha256(" ".join(words).encode()).hexdigest()[:12]
 
