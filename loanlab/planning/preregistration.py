@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from math import prod
 from typing import Any
 
+from babel import Locale
+
 from loanlab.analysis.plan import Plan, plan_of
 from loanlab.analysis.sentences import effect_in_words, listed
 from loanlab.core.config import Config
@@ -13,14 +15,20 @@ from loanlab.core.hypotheses import read_hypotheses
 from loanlab.experiments import design_of
 from loanlab.loan.experiment import LOAN
 from loanlab.loan.lenders import markets_of
+from loanlab.loan.rules import Rules
 from loanlab.planning.registered_power import loan_power, shortlisting_power
+from loanlab.recruiting.terms import PLATFORM_NAMES
 
-_TASKS = {
-    "loan": "People play a loan applicant, who may apply round after round, and then take a "
-    "survey. The fair AI treats both groups alike. The unfair one favours one group, the "
-    "advantaged, over the other, the disadvantaged.",
-    "shortlisting": "People play a recruiter, and rate an AI that shortlists men and women. The "
-    "gap between its two rates, the parity difference, varies within people, in a random order.",
+_SHORTLISTING = (
+    "People play a recruiter, and rate an AI that shortlists men and women. The gap between its "
+    "two rates, the parity difference, varies within people, in a random order."
+)
+_TERMS = {
+    "fair_ai": "1 under the fair AI, and 0 under the unfair one",
+    "advantaged": "that group under the unfair AI, against everyone under the fair one",
+    "disadvantaged": "that group under the unfair AI, against everyone under the fair one",
+    "standing": "fair, advantaged or disadvantaged",
+    "initial_level": "the credit level that is drawn before round 1",
 }
 _OF_PLAY = {
     "improvement": "the number of attempts to improve the credit score",
@@ -88,6 +96,8 @@ def _measures(plan: Plan, design: Design) -> Iterator[str]:
     yield "\n".join(line for pair in chosen.items() for line in _measure(*pair, design))
     if others := [name for name in plan.measures if name not in chosen]:
         yield f"Also measured, for exploratory analyses: {listed(others)}."
+    if any(config.get("decider", "ai") != "ai" for config in design.cell_configs):
+        yield "The built-in items about an AI are reworded where a loan officer takes part."
 
 
 def _measure(name: str, measure: dict[str, Any], design: Design) -> Iterator[str]:
@@ -108,7 +118,7 @@ def _measure(name: str, measure: dict[str, Any], design: Design) -> Iterator[str
 
 
 def _conditions(plan: Plan, design: Design) -> Iterator[str]:
-    yield _TASKS[plan.experiment]
+    yield _loan_game(design) if design.experiment is LOAN else _SHORTLISTING
     counts = [len(levels) for levels in plan.factors.values()]
     if counts:
         shape = f" ({' × '.join(map(str, counts))})" if len(counts) > 1 else ""
@@ -134,6 +144,23 @@ def _conditions(plan: Plan, design: Design) -> Iterator[str]:
         yield _text(f"These rules differ from loanlab's defaults: {', '.join(changed)}.")
 
 
+def _loan_game(design: Design) -> str:
+    first, second = design.groups
+    given = "their own gender" if design.config["grouping"] == "gender" else "a random draw"
+    text = (
+        f"People play a loan applicant in the {first} or the {second} group, by {given}. They may "
+        "apply round after round, and then take a survey. The fair AI treats both groups alike."
+    )
+    unfair = [at for at in design.cell_configs if at["treatment"] == "unfair"]
+    if biases := dict.fromkeys(f"{Rules.from_config(at).approval_bias * 100:.4g}" for at in unfair):
+        text += (
+            f" The unfair one adds {' or '.join(biases)} percentage points to the chance of the "
+            f"{first} group (the advantaged), and takes as many from the {second} group (the "
+            "disadvantaged)."
+        )
+    return text
+
+
 def _meaning(key: str, design: Design) -> str:
     for section in design.experiment.sections:
         if key in section.model_fields:
@@ -144,6 +171,9 @@ def _meaning(key: str, design: Design) -> str:
 
 def _tests(plan: Plan) -> Iterator[str]:
     yield _bullets(f"{name}: {test}" for name, test in plan.tests.items())
+    words = set(re.findall(r"\w+", " ".join(plan.tests.values())))
+    if terms := [f"`{term}` is {meaning}." for term, meaning in _TERMS.items() if term in words]:
+        yield " ".join(terms)
     if plan.hypotheses:
         yield (
             "A term such as `key[level]` is that level minus the first, averaged equally over the "
@@ -159,14 +189,28 @@ def _tests(plan: Plan) -> Iterator[str]:
 
 def _exclusions(plan: Plan) -> Iterator[str]:
     yield "We leave out anyone to whom one of these applies, and report how many for each reason."
-    yield _bullets(plan.exclusions.values())
-    yield "No value is removed or changed for being extreme."
+    rules = {key: [value] for key, value in plan.rules.items()} | plan.factors
+    can_apply = {
+        "returned": rules["platform"] == ["prolific"],
+        "failed_quiz": any(rules.get("max_quiz_attempts", ())),
+        "outside_groups": rules.get("grouping") == ["gender"],
+    }
+    yield _bullets(label for name, label in plan.exclusions.items() if can_apply.get(name, True))
+    yield (
+        "No value is removed or changed for being extreme. Signs of a program, such as impossible "
+        "speed, exclude nobody: we also report the results without those who show one."
+    )
     if "review" in plan.exclusions:
         yield _blank("what the free-text review will mark, or that there will be no review")
 
 
 def _sample(plan: Plan, design: Design) -> Iterator[str]:
-    n = plan.sample.usable_people
+    n, rules, english = plan.sample.usable_people, plan.rules, Locale("en")
+    yield (
+        f"People are recruited by {PLATFORM_NAMES[rules['platform']]}. The country is "
+        f"{english.territories[rules['country']]}, and the language is "
+        f"{Locale.parse(rules['language']).get_display_name(english)}."
+    )
     if n:
         yield f"We will recruit until {n:,} people are left after the exclusions."
     else:

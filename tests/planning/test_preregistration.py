@@ -23,7 +23,10 @@ def test_the_draft_holds_the_plan_its_hash_and_the_power_of_its_sample():
     assert "I doubt its decisions. (reversed)" in draft[3]
     assert "8 conditions (2 × 2 × 2)" in draft[4]
     assert plan["tests"]["H1"] in draft[5]
-    assert all(label in draft[6] for label in plan["exclusions"].values())
+    assert "adds 10 percentage points to the chance of the red group" in draft[4]
+    assert "`initial_level` is the credit level" in draft[5]
+    cannot_apply = {name for name, label in plan["exclusions"].items() if label not in draft[6]}
+    assert cannot_apply == {"returned", "failed_quiz", "outside_groups"}
     assert "until 400 people" in draft[7]
     assert int(re.search(r"the power is (\d+)% for H1", draft[7])[1]) == pytest.approx(91.5, abs=3)
     assert HASH in draft[8]
