@@ -135,8 +135,9 @@ def test_lopsided_dropout_is_tested_exactly_and_opens_the_report(tmp_path):
 
 
 def test_a_cell_may_have_one_round_and_a_factor_the_name_of_a_statistic(tmp_path):
-    factors = {"max_rounds": [1, 4], "mean": [False, True]}
-    out, report = analyzed(synthetic(n=48, factors=json.dumps(factors)), tmp_path)
+    factors, scales = {"max_rounds": [1, 4], "mean": [False, True]}, {"value": {"items": ["Yes."]}}
+    export = synthetic(n=48, factors=json.dumps(factors), scales=json.dumps(scales))
+    out, report = analyzed(export, tmp_path)
     means = pd.read_csv(out / "cell_means.csv").query("outcome == 'retention' and max_rounds == 1")
     assert set(means["mean"]) == {1}
     assert "max_rounds[4] × mean[True]" in report

@@ -45,7 +45,7 @@ def _in_the_us(people: pd.DataFrame) -> bool:
 def describe(people: pd.DataFrame) -> pd.DataFrame:
     """Tables A2 to A5: treatment, applicant_group, outcome, n, mean, sd and a 95% t interval."""
     cells = ["treatment", "applicant_group"]
-    long = people.melt(cells, list(OUTCOMES), var_name="outcome").astype({"value": float})
+    long = people[[*cells, *OUTCOMES]].melt(cells, var_name="outcome").astype({"value": float})
     market = market_numbers(people)
     return means_by(
         long["value"],
