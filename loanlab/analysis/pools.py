@@ -1,6 +1,6 @@
 """Sessions are batches. Those that may be analyzed together make a pool: one study's people."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
@@ -45,7 +45,7 @@ class Pool:
     """How its sessions, or what its people saw, differ."""
     is_registered: bool = False
     """`--plan` is about it, and its design has the plan's hypotheses."""
-    untestable: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    untestable: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Those of the plan's hypotheses whose outcome, term or covariate its design lacks."""
 
 

@@ -160,6 +160,15 @@ def test_a_field_added_to_a_round_can_be_an_outcome_and_be_shared(tmp_path):
     assert not is_public(found.glossary["diary"])
 
 
+def test_a_field_of_the_rounds_is_a_covariate_also_in_a_session_that_did_not_declare_it(tmp_path):
+    claim = {"H1": {"outcome": "retention", "term": "fair_ai", "covariates": ["mood"]}}
+    declared = {"session.config.own_fields": '{"mood": {}}'}
+    declared["session.config.hypotheses"] = json.dumps(claim)
+    moods = {f"loan_game.{number}.player.mood": "3" for number in range(1, 11)}
+    sessions = synthetic(n=4).assign(**moods), synthetic(n=4, seed=2).assign(**moods | declared)
+    assert tidied(tmp_path, *sessions).participants["mood"].tolist() == [3] * 8
+
+
 def test_a_misspelt_outcome_is_named(tmp_path):
     export = synthetic(n=4).assign(**{"session.config.own_fields": '{"mod": {"outcome": true}}'})
     (caution,) = tidied(tmp_path, export).pools[0].cautions

@@ -115,17 +115,29 @@ def test_a_plan_of_another_config_says_so(tmp_path):
     assert "made for study3, but no session" in messages[0]
 
 
-def test_the_registered_hypotheses_are_tested_in_place_of_the_sessions(tmp_path):
-    plan = write_plan(tmp_path, **PLANNED)
+def test_the_registered_hypotheses_are_tested_and_all_count_in_holms_correction(tmp_path):
+    lacking = {
+        "scales": json.dumps({"trust": TRUST, "calm": TRUST}),
+        "hypotheses": json.dumps({"H0": H1 | {"outcome": "calm"}, "H1": H1}),
+    }
+    plan = write_plan(tmp_path, **PLANNED | lacking)
     later = json.dumps({"H1": H1 | {"outcome": "retention"}, "H2": H1})
     wide = save(synthetic(**PLANNED | {"hypotheses": later}), tmp_path / "wide.csv")
     analyze([wide], tmp_path / "out", Options(plan=plan))
-    tested = pd.read_csv(tmp_path / "out" / "hypotheses.csv")
-    assert tested[["hypothesis", "outcome"]].to_numpy().tolist() == [["H1", "trust"]]
-    assert list(pd.read_csv(tmp_path / "out" / "departures.csv")["item"]) == ["H1", "H2"]
+    tested = pd.read_csv(tmp_path / "out" / "hypotheses.csv", index_col="hypothesis")
+    assert tested["outcome"].to_dict() == {"H1": "trust", "H0": "calm"}
+    assert tested.at["H0", "verdict"] == "not_tested"
+    assert tested.at["H1", "p_holm"] == pytest.approx(min(1, 2 * tested.at["H1", "p"]))
+    assert list(pd.read_csv(tmp_path / "out" / "departures.csv")["item"]) == [
+        "calm",
+        "H1",
+        "H2",
+        "H0",
+    ]
     report = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert read_plan(plan)[1] in report
-    assert "Departures from the plan: 2." in report
+    assert "Departures from the plan: 4." in report
+    assert "H0 is not tested: the study lacks" in report
 
 
 @pytest.mark.parametrize(

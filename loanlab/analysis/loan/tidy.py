@@ -20,6 +20,7 @@ from loanlab.analysis.registration import registered
 from loanlab.analysis.results import Options, Tidied
 from loanlab.analysis.sharing import plays_own_gender
 from loanlab.core.columns import Columns, player_column
+from loanlab.core.hypotheses import read_hypotheses
 from loanlab.loan.columns import LOAN_GAME
 from loanlab.loan.experiment import LOAN
 
@@ -47,7 +48,7 @@ def tidy_loans(export: pd.DataFrame, options: Options) -> Tidied[LoanPool]:
     people["batch"] = batch_numbers(whole, screening).mask(screening["withheld"])
     people["market"] = measures.markets(people)
     glossary = people_glossary(all_designs) | review.REVIEW | measures.glossary(all_designs)
-    people, rounds = _with_own_fields(people, export, glossary)
+    people, rounds = _with_own_fields(people, export, pools, glossary)
     pools = [replace(pool, cautions=[*pool.cautions, *_cautions(pool, people)]) for pool in pools]
     glossary |= own_glossary(all_designs, glossary, people, rounds)
 
@@ -101,9 +102,9 @@ def rounds_table(
 
 
 def _with_own_fields(
-    people: pd.DataFrame, export: pd.DataFrame, taken: Columns
+    people: pd.DataFrame, export: pd.DataFrame, pools: Sequence[LoanPool], taken: Columns
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Both tables with the researcher's fields. A declared field of the rounds is summarized."""
+    """Both tables with the researcher's fields. A model takes one number for each person."""
     parts = list(designs(export, LOAN))
     headers = own_headers(export, [design for design, _ in parts])
     of_rounds = [at for at in headers if at.startswith(f"{LOAN.app}.") and ".player." in at]
@@ -111,13 +112,18 @@ def _with_own_fields(
     rounds = rounds_table(export, people, {f"own.{at}" if at in taken else at: at for at in names})
     own = own_table(export, [at for at in headers if at not in of_rounds], [*taken, *names])
     people = pd.concat([people, own], axis=1)
-    for design, rows in parts:
+    # A study's declaration holds for all its people, also in a session made before it was written.
+    declared = [(design, rows.index) for design, rows in parts]
+    for design, rows in [*declared, *((pool.design, pool.members) for pool in pools)]:
+        covariates = {name for claim in read_hypotheses(design) for name in claim.covariates}
         for name, field in design.own_fields.items():
-            if name in names and field.outcome:
+            if not (field.outcome or name in covariates):
+                continue
+            if name in names:
                 each = pd.Series(numbers(rounds[name]), rounds.index).dropna()
                 values = each.groupby(level=0).agg(field.over_rounds)
-                people.loc[rows.index, name] = values.reindex(rows.index)
-            elif field.outcome:
+                people.loc[rows, name] = values.reindex(rows)
+            elif field.outcome or name not in people:
                 people[name] = numbers(cells(people, name))
     return people, rounds
 
