@@ -95,6 +95,7 @@ def test_synthetic_people_fill_the_cells_of_each_group_equally():
         ({"factors": {"improvment_cost": [5, 10]}}, "did you mean 'improvement_cost'"),
         ({"factors": {"balance": [1, 2]}}, "balance needs another name"),
         ({"factors": {"prize": [1, 2]}}, "prize needs another name"),
+        ({"factors": {"note": [1, 2]}}, "note needs another name"),
         ({"factors": {"My tone": [1, 2]}}, "needs a name of"),
         ({"factors": {name: list(range(100)) for name in "abcd"}}, "but the most is 512"),
         ({"factors": "{'tone': [1, 2]}"}, "it should be JSON"),
