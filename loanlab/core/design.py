@@ -30,7 +30,6 @@ _RESERVED = {
     "included", "last_page", "left_at", "outcome", "participant", "player", "round",
     "scale_answers", "session", "session_code", "session_config", "step", "steps", "study",
     "subsession", "test_data", "view", *(f"flag_{sign}" for sign in signs.SIGNS),
-    "cell", "ci_high", "ci_low", "mean", "n", "sd", "value",  # beside a factor, in cell_means.csv
     "comment", "exclude", "flags", "note", "similar_to",  # the review sheet's, which are not shared
 }  # fmt: skip
 # Variables of some of our pages, where a factor of the same name would not show its level.
