@@ -14,6 +14,7 @@ from typing import Any
 
 from loanlab.core.config import Config
 from loanlab.core.errors import LoanlabError
+from loanlab.core.hypotheses import read_hypotheses
 from loanlab.experiments import check_config, design_of, experiments_in
 from loanlab.files.outputs import output_folder
 from loanlab.project import copy_project, session_configs
@@ -86,11 +87,13 @@ def analyze_rehearsal(config: Config, export: Path, out: Path) -> list[str] | No
         raise LoanlabError(f"the bots finished, but analyze refuses {export}: {problem}") from None
     # Too few bots for a model is no fault. An outcome that nobody has is one, at any size.
     people = pd.read_csv(out / "participants.csv")
-    for outcome in design_of(config).outcomes:
-        if outcome not in people or people[outcome].isna().all():
+    design = design_of(config)
+    covariates = {name: "covariate" for h in read_hypotheses(design) for name in h.covariates}
+    for name, role in (covariates | dict.fromkeys(design.outcomes, "outcome")).items():
+        if name not in people or pd.to_numeric(people[name], errors="coerce").isna().all():
             raise LoanlabError(
-                f"the bots finished, but none has a value of the outcome {outcome}: "
-                f"check that an app has that field, and that its bot fills it in"
+                f"the bots finished, but none has a value of the {role} {name}: "
+                "check that an app has that field, and that its bot fills in a number"
             )
     return messages
 
