@@ -112,7 +112,8 @@ def _deception(design: Design, variants: Sequence[Variant]) -> Section:
     blocks: list[Block] = [
         Table(pd.DataFrame(rows, columns=headers), "What is untrue or withheld"),
         "The debrief corrects these after the last answer and before the page that pays. Someone "
-        "who leaves earlier does not see it; loanlab lists them, for the researcher to write to.",
+        "who leaves earlier does not see it. Unless they have withdrawn, loanlab lists them for "
+        "the researcher to write to.",
     ]
     if own := [factor.key for factor in design.factors if design.is_own(factor.key)]:
         blocks.insert(
