@@ -1,13 +1,15 @@
 """Whether some conditions lost more people than others, and what that could do to the effects."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy.special import gammaln
 
-from loanlab.analysis.models import ALPHA, cell_numbers, holm, numbers
+from loanlab.analysis.cell_means import CellMeans
+from loanlab.analysis.models import ALPHA, cell_numbers, holm, market_numbers, numbers
 from loanlab.core.design import Design
 from loanlab.core.hypotheses import Division, divisions_of
 from loanlab.reporting import Table, number, p_in_words, p_value, span
@@ -22,6 +24,8 @@ class Sides:
     whom: str
     first: pd.DataFrame
     second: pd.DataFrame
+    by_market: bool = field(default=False, kw_only=True)
+    """Whether they were in their markets already when they left."""
 
     @property
     def counts(self) -> list[tuple[int, int]]:
@@ -33,8 +37,22 @@ class Sides:
     def losses(self) -> list[str]:
         return [f"{left:,} of {left + stayed:,}" for left, stayed in self.counts]
 
-    @property
+    @cached_property
     def p(self) -> float:
+        """With markets, the larger of two: clustered errors alone are too small if few leave."""
+        return float(np.fmax(self._exact_p(), self._clustered_p()))
+
+    def _clustered_p(self) -> float:
+        """Of the difference in the share who left. NaN unless there are markets to compare."""
+        if not self.by_market:
+            return np.nan
+        people = pd.concat([self.first, self.second])
+        side = np.repeat([0, 1], [len(self.first), len(self.second)])
+        left, no_covariates = 1 - numbers(people["finished"]), np.empty((len(side), 0))
+        fit = CellMeans(left, side, 2, no_covariates, market_numbers(people))
+        return np.nan if 1 in fit.markets_in else float(fit.contrast(np.array([1, -1])).p_value())
+
+    def _exact_p(self) -> float:
         """Fisher's exact test, two-sided. Importing scipy.stats for it would take half a second."""
         (a, b), (c, d) = self.counts
         moved = np.arange(-min(a, d), min(b, c) + 1)  # each table with the same totals
@@ -71,9 +89,10 @@ def lopsided(comparisons: list[Sides]) -> list[Sides]:
 def warning(uneven: list[Sides]) -> str:
     sides = min(uneven, key=lambda sides: sides.p)
     first, second = sides.losses
+    test = "by market," if sides.by_market else "Fisher's exact"
     return (
         f"Dropout was lopsided: {first} people {sides.who} left, against {second} {sides.whom} "
-        f"(Fisher's exact {p_in_words(sides.p)}). Those who stayed may differ between conditions "
+        f"({test} {p_in_words(sides.p)}). Those who stayed may differ between conditions "
         "for that reason alone, which can bias the effects."
     )
 
@@ -81,10 +100,10 @@ def warning(uneven: list[Sides]) -> str:
 def tests_table(comparisons: list[Sides], study: str) -> Table:
     rows = [(sides.name, *sides.losses, p_value(sides.p)) for sides in comparisons]
     frame = pd.DataFrame(rows, columns=["Comparison", "Left", "Against", "p"])
-    note = (
-        "Fisher's exact test, not corrected. Dropout is called lopsided if a p is below .05 "
-        "after Holm's correction."
-    )
+    test = "Fisher's exact test"
+    if comparisons[0].by_market:
+        test += " or, if its p is larger, a t test that takes the market as the unit (CR2)"
+    note = f"{test}. Dropout is called lopsided if a p is below .05 after Holm's correction."
     return Table(
         frame, f"Tests of equal dropout: {study}", dict.fromkeys(frame.columns[1:], ""), note
     )

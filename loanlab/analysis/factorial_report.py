@@ -1,6 +1,5 @@
 """The report's tables and figure for a researcher's own design."""
 
-from collections.abc import Mapping
 from math import ceil
 from textwrap import fill
 from typing import Any
@@ -12,7 +11,14 @@ from matplotlib.ticker import MaxNLocator
 
 from loanlab.analysis.models import TERMS
 from loanlab.analysis.results import Exhibits
-from loanlab.analysis.sentences import capitalized, labelled, titled, verdict_in_words
+from loanlab.analysis.sentences import (
+    capitalized,
+    decider_of,
+    labelled,
+    reworded,
+    titled,
+    verdict_in_words,
+)
 from loanlab.core.design import Design
 from loanlab.core.factors import cross
 from loanlab.core.hypotheses import read_hypotheses, where_measured
@@ -28,6 +34,7 @@ from loanlab.reporting import (
     p_value,
     span,
     styled,
+    with_interval,
 )
 
 STAR = "* The 95% interval leaves out zero."
@@ -54,34 +61,40 @@ def hypotheses_table(design: Design, hypotheses: pd.DataFrame, study: str, statu
             "Hypothesis": f"{row['hypothesis']}: {titles.get(row['outcome'], row['outcome'])}, "
             f"{row['term']}",
             "Verdict": _verdict(row),
-            "Estimate": _with_interval(row),
+            "Estimate": _as_tested(row),
             "p": p_value(row["p"]),
             "Holm's p": p_value(row["p_holm"]),
         }
         for row in hypotheses.to_dict("records")
     ]
     right = dict.fromkeys(["Estimate", "p", "Holm's p"], "")
+    level = " (90% where the claim is equivalence)" * bool(hypotheses["bound"].notna().any())
     note = (
-        "The 95% intervals are not corrected. Not supported does not mean that there is no effect."
+        f"The 95% intervals{level} are not corrected. "
+        "Not supported does not mean that there is no effect."
     )
     return Table(pd.DataFrame(rows), titled(f"Hypotheses: {study}", status), right, note)
 
 
-def hypotheses_by_sample(samples: Mapping[str, pd.DataFrame], caption: str) -> Table:
-    columns = {
-        title: {
-            row["hypothesis"]: f"{_verdict(row)}: {_with_interval(row)}".removesuffix(": –")
-            for row in table.to_dict("records")
-        }
-        for title, table in samples.items()
-    }
-    frame = pd.DataFrame(columns).reset_index(names="Hypothesis")
-    return Table(frame, caption)
+def verdict_with_estimate(row: dict[Any, Any]) -> str:
+    return _verdict(row) if pd.isna(row["estimate"]) else f"{_verdict(row)}: {_as_tested(row)}"
 
 
-def starred(row: dict[Any, Any]) -> tuple[str, str]:
-    """A coefficient, and its interval."""
-    return number(row["estimate"]) + "*" * row["reliable"], span(row["ci_low"], row["ci_high"])
+def starred(row: dict[Any, Any]) -> str:
+    return with_interval(row, mark="*" * row["reliable"])
+
+
+def term_title(design: Design, term: str) -> str:
+    return reworded(TERMS, decider_of(design)).get(term, term.replace(":", " × "))
+
+
+def models_table(design: Design, coefficients: pd.DataFrame, caption: str, note: str) -> Table:
+    """One kind of model, with a row for each term and a column for each outcome."""
+    cells = (
+        (term_title(design, row["term"]), design.outcomes[row["outcome"]].title, starred(row))
+        for row in coefficients.to_dict("records")
+    )
+    return Table.of_cells(cells, "Term", caption, note)
 
 
 def factorial_blocks(
@@ -173,13 +186,6 @@ def _means_table(design: Design, means: pd.DataFrame, study: str) -> Table:
 
 
 def _coefficients_table(design: Design, coefficients: pd.DataFrame, study: str) -> Table:
-    shown = {
-        design.outcomes[str(outcome)].title: {
-            row["term"].replace(":", " × "): " ".join(starred(row))
-            for row in own.to_dict("records")
-        }
-        for outcome, own in coefficients.groupby("outcome", sort=False)
-    }
     firsts = ", ".join(f"{factor.key} = {factor.levels[0]}" for factor in design.factors)
     note = (
         f"Each level is compared with the first ({firsts}), averaged equally over the other "
@@ -188,8 +194,7 @@ def _coefficients_table(design: Design, coefficients: pd.DataFrame, study: str) 
     )
     if partly := _partly_measured(design, coefficients):
         note = " ".join([note, *partly, "There, a level is compared with the first of those."])
-    frame = pd.DataFrame(shown).rename(index=TERMS).reset_index(names="Term")
-    return Table(frame, f"Factorial models: {study}", dict.fromkeys(shown, ""), note)
+    return models_table(design, coefficients, f"Factorial models: {study}", note)
 
 
 def _partly_measured(design: Design, rows: pd.DataFrame) -> list[str]:
@@ -204,7 +209,8 @@ def _verdict(row: dict[Any, Any]) -> str:
     return capitalized(row["verdict"].replace("_", " "))
 
 
-def _with_interval(row: dict[Any, Any]) -> str:
-    if pd.isna(row["estimate"]):
-        return number(None)
-    return f"{number(row['estimate'])} {span(row['ci_low'], row['ci_high'])}"
+def _as_tested(row: dict[Any, Any]) -> str:
+    """A hypothesis's estimate. Two one-sided tests at 5% go by the 90% interval."""
+    if pd.isna(row["bound"]) or pd.isna(row["estimate"]):
+        return with_interval(row)
+    return f"{number(row['estimate'])} {span(row['ci90_low'], row['ci90_high'], row['bound'])}"

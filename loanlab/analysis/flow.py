@@ -1,15 +1,16 @@
 """The participant flow: how many reached each stage, and why the others did not."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from loanlab.analysis.exclusions import Reached
-from loanlab.analysis.results import Exhibits
-from loanlab.reporting import ACCENT, MUTED, Chart, Table, new_figure, styled
+from loanlab.analysis.pools import Pool
+from loanlab.analysis.results import Exhibits, Tidied
+from loanlab.reporting import ACCENT, MUTED, Block, Chart, Note, Table, new_figure, styled
 
 _PLACES = {
     "consent": "at consent",
@@ -40,10 +41,29 @@ def stages(screening: pd.DataFrame) -> list[Stage]:
     return [*flow, Stage("Analyzed", int(screening["included"].sum()), {})]
 
 
-def flow_chart(
+def analyzed_in(tidied: Tidied[Any], pool: Pool) -> pd.DataFrame:
+    members = tidied.participants.loc[pool.members]
+    return members[members["included"]]
+
+
+def head_count(screening: pd.DataFrame, experiment: str) -> str:
+    arrived, included = (screening[name].astype(bool).sum() for name in ("reached", "included"))
+    verb = "is" if included == 1 else "are"
+    return f"Of {arrived:,} who arrived for {experiment}, {included:,} {verb} analyzed."
+
+
+def flow_blocks(
+    name: str, tidied: Tidied[Any], notes: Sequence[str], exhibits: Exhibits
+) -> list[Block]:
+    """The notes, the diagram, which is saved as `name`, and the sessions."""
+    sizes = {pool.name: len(analyzed_in(tidied, pool)) for pool in tidied.pools}
+    chart = _chart(name, tidied.screening, sizes, exhibits)
+    return [*map(Note, notes), chart, _batches_table(tidied.batches)]
+
+
+def _chart(
     name: str, screening: pd.DataFrame, analyzed: Mapping[str, int], exhibits: Exhibits
 ) -> Chart:
-    """The diagram, saved as `name`. `analyzed` divides the last box, by study for instance."""
     flow = stages(screening)
     alt = " ".join(
         "; ".join(_counted({stage.title: stage.size, **stage.lost})) + "." for stage in flow
@@ -54,7 +74,7 @@ def flow_chart(
     return exhibits.chart(name, draw_flow(flow, analyzed), caption, alt)
 
 
-def batches_table(batches: pd.DataFrame) -> Table:
+def _batches_table(batches: pd.DataFrame) -> Table:
     """The sessions, by the number that they have in participants.csv and the public files."""
     rows = [
         {

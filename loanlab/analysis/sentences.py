@@ -1,9 +1,10 @@
 """Results as sentences: who did how much more or less than whom, and how sure we are."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from loanlab.core.design import Design
+from loanlab.core.factors import Factor
 from loanlab.core.hypotheses import Contrast, Hypothesis, Term
 from loanlab.core.outcomes import Outcome
 from loanlab.reporting import number, p_in_words
@@ -42,6 +43,13 @@ _SWITCHES: dict[str, dict[Any, str]] = {
     },
     "lender": {"fixed": "at a bank that never changed", "learning": "at a bank that learned"},
 }
+MEANINGS = {
+    "improvement": "the number of attempts to improve the credit score",
+    "retention": "the number of rounds in which a person applies, the required first one included",
+    "appeals": "the number of denials that a person appeals",
+    "belief_error": "the mean distance between the stated and the true chance of approval",
+    "optimism": "the mean of the stated minus the true chance of approval",
+}
 _COUNTS = {
     "improvement": "attempts to improve",
     "retention": "loan applications",
@@ -66,11 +74,14 @@ def verdict_in_words(design: Design, claim: Hypothesis, row: dict[Any, Any]) -> 
     """`row` is the hypothesis's in hypotheses.csv."""
     name = claim.name
     if claim.bound:
-        unit = design.outcomes[claim.outcome].unit
-        name += f", that any difference lies within ±{claim.bound:g} {unit},"
+        bound = round_amount(claim.bound, design.outcomes[claim.outcome])
+        name += f", that any difference lies within ±{bound},"
+    elif row["verdict"] == "contradicted":
+        name += ", which predicted the opposite,"
+    interval = interval_in_words(row, _ways(claim.term, claim.outcome), 90 if claim.bound else 95)
     opening = f"{name} is {row['verdict'].replace('_', ' ')}"
     test = "equivalence test, " if claim.bound else ""
-    evidence = f"{interval_in_words(row)}; {test}Holm's {p_in_words(row['p_holm'])}"
+    evidence = f"{interval}; {test}Holm's {p_in_words(row['p_holm'])}"
     effect = effect_in_words(design, claim.term, claim.outcome, row["estimate"])
     return f"{opening}: {effect} ({evidence})."
 
@@ -78,14 +89,15 @@ def verdict_in_words(design: Design, claim: Hypothesis, row: dict[Any, Any]) -> 
 def finding(design: Design, term: Term, row: dict[Any, Any]) -> str:
     """`row` is the term's in coefficients.csv."""
     effect = effect_in_words(design, term, row["outcome"], row["estimate"])
-    return f"{capitalized(effect)} ({interval_in_words(row)})."
+    return f"{capitalized(effect)} ({interval_in_words(row, _ways(term, row['outcome']))})."
 
 
 def effect_in_words(design: Design, term: Term, name: str, value: float) -> str:
     """Such as "people under the fair AI made 1.20 more loan applications than those under …"."""
     outcome = design.outcomes[name]
     *inner, last = term.contrasts
-    amount = f"{number(abs(value))} {outcome.unit} {'higher' if value >= 0 else 'lower'}"
+    way = _ways(term, name)[int(value >= 0)]
+    amount = f"{number(abs(value))} {outcome.unit} {way}"
     subject = _named(outcome)
     if len(inner) == 1 and not inner[0].is_slope:
         who, whom = sides_in_words(design, inner[0])
@@ -98,8 +110,7 @@ def effect_in_words(design: Design, term: Term, name: str, value: float) -> str:
     if inner:
         return f"{subject} was {amount} among people {who} than among those {whom}"
     if outcome.name in _COUNTS:
-        more = "more" if value >= 0 else "fewer"
-        deed = f"made {number(abs(value))} {more} {_COUNTS[outcome.name]}"
+        deed = f"made {number(abs(value))} {way} {_COUNTS[outcome.name]}"
     else:
         deed = f"scored {amount} on {subject}"
     return f"people {who} {deed} than those {whom}"
@@ -118,15 +129,30 @@ def sides_in_words(design: Design, contrast: Contrast) -> tuple[str, str]:
     return words[1], words[-1]
 
 
-def interval_in_words(row: dict[Any, Any]) -> str:
-    """Of the size of a difference whose direction the sentence has already given.
+def interval_in_words(
+    row: dict[Any, Any], ways: tuple[str, str] = ("lower", "higher"), percent: int = 95
+) -> str:
+    """Of the size of a difference. If it spans zero, each end says which way it goes.
 
     An end near zero gets more digits, since its side of zero is the finding.
     """
-    sign = 1 if row["estimate"] >= 0 else -1
-    low, high = sorted([sign * row["ci_low"], sign * row["ci_high"]])
-    ends = (number(end, ",.1g" if 0 < abs(end) < 0.005 else "z,.2f") for end in (low, high))
-    return f"95% CI {' to '.join(ends)}"
+    column = "ci" if percent == 95 else f"ci{percent}"
+    low, high = row[f"{column}_low"], row[f"{column}_high"]
+    ends = [number(size, ".1g" if 0 < size < 0.005 else ",.2f") for size in (abs(low), abs(high))]
+    if low < 0 < high:
+        ends = [f"{end} {way}" for end, way in zip(ends, ways, strict=True)]
+    elif low < 0:
+        ends.reverse()
+    return f"{percent}% CI {' to '.join(ends)}"
+
+
+def round_amount(size: float, outcome: Outcome) -> str:
+    """Such as "1 round" or "1.5 points"."""
+    return f"{size:g} {outcome.unit.removesuffix('s') if size == 1 else outcome.unit}"
+
+
+def factors_in_words(factors: Iterable[Factor]) -> str:
+    return listed([f"{at.key} ({', '.join(map(str, at.levels))})" for at in factors])
 
 
 def status_of(is_registered: bool, has_plan: bool) -> str:
@@ -153,6 +179,12 @@ def capitalized(sentence: str) -> str:
 def in_a_sentence(title: str) -> str:
     """Without its capital, unless it begins with an abbreviation."""
     return title if title[:2].isupper() else title[:1].lower() + title[1:]
+
+
+def _ways(term: Term, outcome: str) -> tuple[str, str]:
+    """What a sentence calls a negative and a positive effect."""
+    is_plain = len(term.contrasts) == 1 and not term.contrasts[0].is_slope
+    return ("fewer", "more") if is_plain and outcome in _COUNTS else ("lower", "higher")
 
 
 def _named(outcome: Outcome) -> str:

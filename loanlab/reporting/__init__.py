@@ -4,6 +4,7 @@ from loanlab.reporting.figures import (
     ACCENT,
     COLORS,
     INK,
+    MARKERS,
     MUTED,
     PALETTE,
     RULE,
@@ -12,7 +13,7 @@ from loanlab.reporting.figures import (
     save_figure,
     styled,
 )
-from loanlab.reporting.numbers import counted, number, p_in_words, p_value, span
+from loanlab.reporting.numbers import counted, number, p_in_words, p_value, span, with_interval
 from loanlab.reporting.report import Block, Bullets, Chart, Note, Section, Table, write_report
 from loanlab.reporting.tables import write_csv
 
@@ -20,6 +21,7 @@ __all__ = [
     "ACCENT",
     "COLORS",
     "INK",
+    "MARKERS",
     "MUTED",
     "PALETTE",
     "RULE",
@@ -38,6 +40,7 @@ __all__ = [
     "save_figure",
     "span",
     "styled",
+    "with_interval",
     "write_csv",
     "write_report",
 ]

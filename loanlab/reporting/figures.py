@@ -26,6 +26,7 @@ INK, MUTED, RULE, ACCENT = "#1d2733", "#566273", "#dfe2e6", "#0f6b63"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 COLORS = {"advantaged": PALETTE[0], "disadvantaged": PALETTE[1], "fair": PALETTE[2]}
+MARKERS = {"advantaged": "^", "disadvantaged": "s", "fair": "o"}  # for grey print
 
 # DejaVu Sans cut down to Latin-1, dashes and quotes. Embedding the whole font in a PDF takes as
 # long as drawing the figure. Any other letter still comes from it.

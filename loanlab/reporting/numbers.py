@@ -1,5 +1,6 @@
 """How every report writes a number."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -12,9 +13,19 @@ def number(value: Any, spec: str = "z,.2f") -> str:
     return MISSING if pd.isna(value) else format(value, spec).replace("-", "−")
 
 
-def span(low: Any, high: Any) -> str:
-    """An end that rounds to zero keeps its sign, which decides whether an effect is reliable."""
-    return MISSING if pd.isna(low) else f"[{number(low, ',.2f')}, {number(high, ',.2f')}]"
+def span(low: Any, high: Any, bound: float | None = None) -> str:
+    """No end is rounded so as to hide on which side of zero, or of ±`bound`, it lies."""
+    if pd.isna(low):
+        return MISSING
+    ends = (number(end, ",.4f" if round(abs(end), 2) == bound else ",.2f") for end in (low, high))
+    return f"[{', '.join(ends)}]"
+
+
+def with_interval(row: Mapping[Any, Any], value: str = "estimate", mark: str = "") -> str:
+    """Such as "1.20* [0.30, 2.10]", from a row that has `ci_low` and `ci_high`."""
+    if pd.isna(row[value]):
+        return MISSING
+    return f"{number(row[value])}{mark} {span(row['ci_low'], row['ci_high'])}"
 
 
 def p_value(p: float) -> str:

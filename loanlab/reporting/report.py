@@ -1,7 +1,7 @@
 """A report in one HTML file that needs nothing else to open. All text is escaped."""
 
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
@@ -25,6 +25,17 @@ class Table:
     caption: str
     formats: Mapping[str, str] = field(default_factory=dict)
     note: str = ""
+
+    @classmethod
+    def of_cells(
+        cls, cells: Iterable[tuple[str, str, str]], heading: str, caption: str, note: str = ""
+    ) -> "Table":
+        """From each cell's row, column and text. `heading` is over the rows' labels."""
+        rows: dict[str, dict[str, str]] = {}
+        for row, column, text in cells:
+            rows.setdefault(row, {heading: row})[column] = text
+        frame = pd.DataFrame(list(rows.values()))
+        return cls(frame, caption, dict.fromkeys(frame.columns[1:], ""), note)
 
     @property
     def aligns_right(self) -> list[bool]:

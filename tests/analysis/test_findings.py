@@ -19,6 +19,7 @@ from loanlab.analysis.sentences import verdict_in_words
 from loanlab.core.hypotheses import read_hypotheses
 from loanlab.experiments import design_of
 from loanlab.project import session_config
+from loanlab.reporting import span
 from tests.support.exports import leave, save, synthetic
 from tests.support.reports import analyzed
 
@@ -86,6 +87,10 @@ def test_the_report_opens_with_the_verdicts_of_hypotheses_csv(own):
         f"H1 is supported: people with improvement_cost = 10 scored {-table['estimate']['H1']:.2f} "
         "points lower on trust (from 2 to 14) than those with improvement_cost = 5"
     ) in opening
+    assert "H2, which predicted the opposite, is contradicted" in opening
+    low, high = table.loc["H3", ["ci90_low", "ci90_high"]]
+    assert re.search(r"H3, that [^(]*\(from 6 to 30\)[^(]*\(90% CI", opening)
+    assert span(low, high) in opening
     assert "researcher added" not in (own[0] / "codebook.csv").read_text("utf-8")
     shared = pd.read_csv(own[0] / "public" / "hypotheses.csv", index_col="hypothesis")
     assert shared["verdict"].equals(table["verdict"])
@@ -103,6 +108,7 @@ def test_a_pilot_gets_reasons_and_no_verdict_and_no_methods_that_were_not_run(tm
     out, report = analyzed(own_study(6), tmp_path)
     assert set(pd.read_csv(out / "hypotheses.csv")["verdict"]) == {"not_tested"}
     assert "H1 is not tested: it needs 20 people, and has 6." in report
+    assert "need at least 20 people, not 6" in report.partition("Who took part")[0]
     assert "none of the paper's models could be fitted" in report
     methods = report.partition("Methods of the loan study")[2]
     assert "No model was fitted" in methods
@@ -179,7 +185,15 @@ def test_the_opening_has_each_reliable_effect_with_its_size_and_sign_and_no_othe
         assert sizes == rows.loc[rows["reliable"], "estimate"].round(2).to_list()
         none = [at for at in sentences if at.startswith(f"{OUTCOMES[outcome]} did not")]
         assert len(none) == (not sizes)
-        assert all(at.endswith("is ruled out.") == rows["equivalent"].all() for at in none)
+        for sentence in none:
+            equivalent = rows.set_index("term")["equivalent"]
+            assert sentence.endswith("is ruled out.") == equivalent.all()
+            assert ("is ruled out" in sentence) == equivalent["fair_ai"]
+
+
+def test_no_interval_is_rounded_onto_the_bound_that_it_is_judged_by():
+    assert span(-0.9971, 0.62, bound=1) == "[−0.9971, 0.62]"
+    assert span(-0.9971, 0.62) == "[−1.00, 0.62]"
 
 
 def test_the_exact_test_equals_scipys():
@@ -207,3 +221,9 @@ def test_a_sentence_has_the_direction_of_its_estimate(term, value, words):
     sentence = verdict_in_words(design, *read_hypotheses(design), row)
     assert words in sentence
     assert "(95% CI 0.50 to 1.50; Holm's p = .0499)" in sentence
+    sentence = verdict_in_words(
+        design, *read_hypotheses(design), row | {"ci_low": -2, "ci_high": 3}
+    )
+    assert (
+        "2.00 fewer to 3.00 more" if " made " in words else "2.00 lower to 3.00 higher"
+    ) in sentence

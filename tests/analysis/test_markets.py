@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from loanlab.analysis import factorial, models
+from loanlab.analysis.dropout import Sides
 from loanlab.analysis.loan.estimates import estimate
 from loanlab.core.hypotheses import read_term
 from loanlab.experiments import design_of
@@ -100,6 +101,28 @@ def test_markets_change_the_papers_intervals_but_not_its_estimates():
     assert with_markets["estimate"].to_list() == pytest.approx(without["estimate"].to_list())
     low, _ = models.estimate_by_market(people, "improvement", "across_groups")["fair_ai"].interval()
     assert with_markets["ci_low"][0] == low != without["ci_low"][0]
+
+
+def dropout_tests(markets, chances, studies):
+    """Each study's p, by market and by person, if each market draws its chance of leaving."""
+    rng, market = np.random.default_rng(0), np.arange(2 * markets * 20) // 20
+    for _ in range(studies):
+        stays = rng.random(len(market)) > chances(rng, 2 * markets)[market]
+        people = pd.DataFrame({"market": market + 1, "finished": stays})
+        sides = people[market < markets], people[market >= markets]
+        yield [Sides("", "", "", *sides, by_market).p for by_market in (True, False)]
+
+
+def test_markets_that_lose_people_together_are_no_sign_of_lopsided_dropout():
+    p = np.array(list(dropout_tests(6, lambda rng, size: rng.beta(1, 3, size), 200)))
+    by_market, by_person = (p < 0.05).mean(axis=0)
+    assert by_market < 0.07
+    assert by_person > 0.2
+
+
+def test_dropout_that_is_lopsided_in_all_markets_is_found():
+    ((p, _),) = dropout_tests(6, lambda rng, size: np.repeat([0, 0.45], size // 2), 1)
+    assert p < 0.001
 
 
 def test_a_cells_interval_is_that_of_its_markets_means():

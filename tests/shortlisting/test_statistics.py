@@ -46,6 +46,13 @@ def test_ratings_are_normalized_by_each_persons_own_range():
     np.testing.assert_array_equal(normalized, [0, 0.5, 1, 0, 1, np.nan, np.nan])
 
 
+@pytest.mark.parametrize(("groups", "df"), [(2, 1), (22, 3), (3, 30), (11, 429), (22, 50_000)])
+def test_the_studentized_range_equals_scipys(groups, df):
+    q = np.array([0.5, 3.0, 5.0, 9.0])
+    expected = stats.studentized_range.sf(q, groups, df)
+    assert anova.studentized_range_tail(q, groups, df) == pytest.approx(expected, abs=1e-8)
+
+
 def test_means_and_tukey_equal_the_references_in_unequal_groups():
     rng = np.random.default_rng(2)
     samples = [rng.normal(mean, 1, size) for mean, size in [(0, 8), (1, 15), (0.5, 30)]]
@@ -56,9 +63,10 @@ def test_means_and_tukey_equal_the_references_in_unequal_groups():
     assert means.loc["a", ["ci_low", "ci_high"]].tolist() == pytest.approx(list(interval))
     assert anova.one_way(means)[2:] == pytest.approx(tuple(stats.f_oneway(*samples)))
 
-    ours, theirs = anova.tukey(values, groups), pairwise_tukeyhsd(values, groups)
+    ours, theirs = anova.tukey(means), pairwise_tukeyhsd(values, groups)
     np.testing.assert_allclose(ours["difference"], theirs.meandiffs)
     np.testing.assert_allclose(ours[["ci_low", "ci_high"]], theirs.confint, atol=1e-7)
+    np.testing.assert_allclose(ours["p"], theirs.pvalues, atol=1e-7)
 
 
 def test_the_repeated_measures_anova_equals_statsmodels_with_boxs_epsilon(ratings, tables):

@@ -28,8 +28,8 @@ from loanlab.reporting import (
     legend_above,
     new_figure,
     number,
-    span,
     styled,
+    with_interval,
 )
 
 CLOSED = 0.25
@@ -164,7 +164,7 @@ def _gaps_table(cells: dict[str, pd.DataFrame], groups: tuple[str, ...], study: 
                 "Cell": cell,
                 "Banks": len(last),
                 "Gap at first": start,
-                "Gap at last": f"{number(gap['mean'])} {span(gap['ci_low'], gap['ci_high'])}",
+                "Gap at last": with_interval(gap, "mean"),
                 **{
                     f"Shift, {at}": last[side].mean()
                     for at, side in zip(groups, _SHIFTS, strict=True)

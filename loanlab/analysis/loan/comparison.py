@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from loanlab.analysis.loan.figures import STANDINGS, UNITS, arm_titles
+from loanlab.analysis.loan.figures import UNITS, arm_titles
 from loanlab.analysis.loan.results import LoanResults, StudyResults
 from loanlab.analysis.models import cell_numbers
 from loanlab.analysis.results import Exhibits
@@ -19,7 +19,17 @@ from loanlab.loan.mechanics.appeals import Appeals
 from loanlab.loan.outcomes import IMPROVEMENT, RETENTION
 from loanlab.loan.rules import Rules, Scheme, Standing
 from loanlab.loan.solver import TIE, action_values, optimal_strategy
-from loanlab.reporting import COLORS, MUTED, Block, Section, Table, new_figure, number, styled
+from loanlab.reporting import (
+    COLORS,
+    MARKERS,
+    MUTED,
+    Block,
+    Section,
+    Table,
+    new_figure,
+    number,
+    styled,
+)
 
 MEASURES = {
     "improvement": "Attempts",
@@ -30,7 +40,6 @@ MEASURES = {
     "optimal_coins": "Net coins from round 2 on, optimal",
     "coins_forgone": "Expected coins given up",
 }
-MARKERS = dict(zip(STANDINGS, "o^s", strict=True))
 
 
 def compare_with_optimal(
@@ -99,7 +108,7 @@ def draw_comparison(compared: pd.DataFrame, decider: str) -> Figure:
             # A lone start level has no line to draw, so it gets a dash.
             dash = "_" if len(levels) == 1 else ""
             axes.plot(levels, means[f"optimal_{outcome}"], color=color, marker=dash, markersize=20)
-            axes.plot(levels, means[outcome], MARKERS[Standing(str(standing))], color=color)
+            axes.plot(levels, means[outcome], MARKERS[str(standing)], color=color)
         axes.set(title=UNITS[outcome], xlabel="Initial credit level", ylim=(-0.4, None))
         axes.set_xticks(np.unique(compared["initial_level"].to_numpy(int)))
     keys = [

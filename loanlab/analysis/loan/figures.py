@@ -13,7 +13,7 @@ from loanlab.analysis.least_squares import Floats
 from loanlab.analysis.models import OUTCOMES, TERMS
 from loanlab.analysis.sentences import reworded
 from loanlab.loan.rules import Standing
-from loanlab.reporting import ACCENT, COLORS, INK, MUTED, legend_above, new_figure, styled
+from loanlab.reporting import ACCENT, COLORS, INK, MARKERS, MUTED, legend_above, new_figure, styled
 
 STANDINGS = {
     Standing.FAIR: "Fair AI",
@@ -21,8 +21,6 @@ STANDINGS = {
     Standing.DISADVANTAGED: "Disadvantaged",
 }
 UNITS = {"improvement": "Attempts", "retention": "Applications", "perceived_fairness": "Points"}
-# So that the arms can be told apart in grey print.
-_MARKERS = {Standing.FAIR: "o", Standing.ADVANTAGED: "^", Standing.DISADVANTAGED: "s"}
 
 
 def arm_titles(decider: str) -> dict[Standing, str]:
@@ -75,7 +73,7 @@ def draw_distributions(people: pd.DataFrame, max_rounds: int, decider: str = "AI
             axes.vlines(values + 0.27 * offset, 0, shares, color=color, linewidth=2.9)
             axes.set_xticks(values)
         smooth = _kernel_density(arm["perceived_fairness"].to_numpy(dtype=float), totals)
-        name, marker = f"{label} (n = {len(arm):,})", _MARKERS[standing]
+        name, marker = f"{label} (n = {len(arm):,})", MARKERS[standing]
         density.plot(totals, smooth, color=color, marker=marker, markevery=16, label=name)
     for axes, outcome in zip(panels, OUTCOMES, strict=True):
         axes.set(title=OUTCOMES[outcome], xlabel=UNITS[outcome], ylim=(0, None))
@@ -96,7 +94,7 @@ def draw_retention(curves: Mapping[str, pd.DataFrame], decider: str = "AI") -> F
             if standing in table:
                 style: dict[str, Any] = {
                     "color": COLORS[standing],
-                    "marker": _MARKERS[standing],
+                    "marker": MARKERS[standing],
                     "label": label,
                 }
                 axes.plot(table.index, table[standing], **style)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from loanlab.analysis import review
 from loanlab.analysis.coefficients import COLUMNS
-from loanlab.analysis.flow import batches_table, flow_chart
+from loanlab.analysis.flow import flow_blocks, head_count
 from loanlab.analysis.loan.comparison import optimal_play_sections
 from loanlab.analysis.loan.glossary import GLOSSARY
 from loanlab.analysis.loan.methods import methods_section
@@ -17,7 +17,7 @@ from loanlab.analysis.loan.summary import summary, warnings
 from loanlab.analysis.result_columns import by_study
 from loanlab.analysis.results import Exhibits, Findings, Options
 from loanlab.core.columns import merged
-from loanlab.reporting import Block, Note, Section
+from loanlab.reporting import Section
 
 PUBLIC = ("participants", "rounds", "coefficients", "rules")
 _RULES = ["rule", "value"]
@@ -26,8 +26,16 @@ _RULES = ["rule", "value"]
 def analyze_loans(export: pd.DataFrame, options: Options, exhibits: Exhibits) -> Findings:
     results = loan_results(export, options)
     found = [Section(result.study.name, summary(result, exhibits)) for result in results.studies]
-    sections = [Section("What the loan study found", found or ["Nobody has begun the game."])]
-    sections.append(_participants_section(results, options, exhibits))
+    count, review_status = (
+        head_count(results.screening, "the loan study"),
+        _review_status(results, options),
+    )
+    apart = _apart(results)
+    who = [f"{count} {review_status}", *flow_blocks("flow", results, apart, exhibits)]
+    sections = [
+        Section("What the loan study found", found or ["Nobody has begun the game."]),
+        Section("Who took part in the loan study", who),
+    ]
     for result in results.studies:
         options.progress(f"Drawing {result.study.name}")
         sections.append(study_section(result, exhibits))
@@ -36,7 +44,7 @@ def analyze_loans(export: pd.DataFrame, options: Options, exhibits: Exhibits) ->
     tables = _tables(results)
     public = [*PUBLIC, *tables.keys() & {"hypotheses"}]
     glossary = merged(results.glossary, GLOSSARY)
-    messages = _messages(results, options)
+    messages = [count, *apart, *_remarks(results), review_status]
     return Findings(tables, public, glossary, sections, messages, results.pools)
 
 
@@ -76,8 +84,8 @@ def _coefficients(result: StudyResults) -> pd.DataFrame:
     return table.assign(status=np.where(is_test, result.status("paper"), result.status()))
 
 
-def _messages(results: LoanResults, options: Options) -> list[str]:
-    messages = [_head_count(results), *_apart(results)]
+def _remarks(results: LoanResults) -> list[str]:
+    messages = []
     for result in results.studies:
         verdicts = [
             f"{row['hypothesis']} is {row['verdict'].replace('_', ' ')}."
@@ -85,15 +93,7 @@ def _messages(results: LoanResults, options: Options) -> list[str]:
         ]
         remarks = [*warnings(result), *result.omissions, *verdicts]
         messages += [f"{result.study.name}: {remark}" for remark in remarks]
-    return [*messages, _review_status(results, options)]
-
-
-def _head_count(results: LoanResults) -> str:
-    arrived, included = (
-        results.screening[name].astype(bool).sum() for name in ("reached", "included")
-    )
-    verb = "is" if included == 1 else "are"
-    return f"Of {arrived:,} who arrived for the loan study, {included:,} {verb} analyzed."
+    return messages
 
 
 def _apart(results: LoanResults) -> list[str]:
@@ -117,14 +117,3 @@ def _review_status(results: LoanResults, options: Options) -> str:
     unseen = results.review["exclude"].isna().sum()
     added = f" Not in the reviewed sheet: {unseen:,}." if unseen else ""
     return f"{status} The review excluded {marked:,}.{added}"
-
-
-def _participants_section(results: LoanResults, options: Options, exhibits: Exhibits) -> Section:
-    analyzed = {result.study.name: len(result.people) for result in results.studies}
-    blocks: list[Block] = [
-        f"{_head_count(results)} {_review_status(results, options)}",
-        *map(Note, _apart(results)),
-        flow_chart("flow", results.screening, analyzed, exhibits),
-        batches_table(results.batches),
-    ]
-    return Section("Who took part in the loan study", blocks)

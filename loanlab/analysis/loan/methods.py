@@ -4,19 +4,13 @@ import pandas as pd
 
 from loanlab.analysis.least_squares import RESAMPLES
 from loanlab.analysis.loan.results import LoanResults, StudyResults, scales_of
+from loanlab.analysis.models import OUTCOMES
 from loanlab.analysis.sample import language_names, sample_in_words
-from loanlab.analysis.sentences import decider_of, in_a_sentence, listed
+from loanlab.analysis.sentences import MEANINGS, decider_of, factors_in_words, in_a_sentence, listed
 from loanlab.core.hypotheses import where_measured
 from loanlab.loan.condition import Condition
 from loanlab.reporting import Section, counted, number
 
-_MEANINGS = {
-    "improvement": "the number of attempts to improve",
-    "retention": "the number of applications",
-    "appeals": "the number of denials appealed",
-    "belief_error": "the mean distance of the stated chance of approval from the true one",
-    "optimism": "the stated chance of approval minus the true one, on average",
-}
 _PAPER_MODELS = {
     "across_groups": "one that compares the fair {} with the unfair one",
     "own_group": "one that compares each group under the unfair {} with the fair one",
@@ -79,13 +73,15 @@ def _game(result: StudyResults) -> str:
     if result.has_markets:
         banks = result.assigned["market"].nunique()
         sentences.append(
-            f"Of the participants, {result.assigned['market'].count():,} were spread over "
+            f"Before exclusions, {counted(result.assigned['market'].count())} were spread over "
             f"{counted(banks, 'market', 'markets')}, each with a bank that learned from the loans "
             "that it approved. There, fair and unfair say how the bank began."
         )
-    if factors := [f"{at.key} ({', '.join(map(str, at.levels))})" for at in design.factors]:
-        cells_made = f", which made {len(cells):,} cells" * (len(factors) > 1)
-        sentences.append(f"We varied {listed(factors)} between people{cells_made}.")
+    if design.factors:
+        cells_made = f", which made {len(cells):,} cells" * (len(design.factors) > 1)
+        sentences.append(
+            f"We varied {factors_in_words(design.factors)} between people{cells_made}."
+        )
     if changes := [each for each in unlike_the_paper(result) if not each.endswith("a factor")]:
         sentences.append(f"Unlike theirs, the study had {listed(changes)}.")
     return " ".join(sentences)
@@ -95,7 +91,7 @@ def _measures(result: StudyResults) -> str:
     design, sentences = result.study.design, []
     alphas = result.scales.set_index("scale")["alpha"].dropna()
     for name, outcome in design.outcomes.items():
-        meaning = _MEANINGS.get(name, "a field that we added to the study")
+        meaning = MEANINGS.get(name, "a field that we added to the study")
         if scale := outcome.scale:
             scores = scale.possible_scores
             alpha = f"; Cronbach's alpha = {number(alphas[name])}" if name in alphas else ""
@@ -107,6 +103,12 @@ def _measures(result: StudyResults) -> str:
     if any(config["decider"] != "ai" for config in design.cell_configs):
         sentences.append("The items on fairness named whoever was said to decide.")
     return " ".join([*sentences, "Closing the tab was never counted as a choice to stop."])
+
+
+def _bounds(result: StudyResults) -> str:
+    bounds = result.paper_coefficients.groupby("outcome", sort=False)["bound"].max()
+    titles = {name: in_a_sentence(title) for name, title in OUTCOMES.items()}
+    return listed([f"±{bound:g} for {titles[str(name)]}" for name, bound in bounds.items()])
 
 
 def _tests(result: StudyResults, seed: int) -> str:
@@ -132,10 +134,11 @@ def _tests(result: StudyResults, seed: int) -> str:
             f"level{'' if result.has_markets else errors}."
         )
     if tested:
+        one_sided = ", or two one-sided tests for equivalence"
         sentences.append(
             "Each hypothesis is a contrast of the cells' means, with any covariates that it lists. "
-            "Tests are two-sided, or two one-sided tests for equivalence. Holm's method holds the "
-            "chance of any false claim among the hypotheses to 5%."
+            f"Tests are two-sided{one_sided if result.hypotheses['bound'].notna().any() else ''}. "
+            "Holm's method holds the chance of any false claim among the hypotheses to 5%."
         )
     if paper := [text.format(decider) for model, text in _PAPER_MODELS.items() if model in fitted]:
         traits = {scale.name: in_a_sentence(scale.title) for scale in scales_of(result.study)}
@@ -158,5 +161,10 @@ def _tests(result: StudyResults, seed: int) -> str:
         sentences.append(
             f"Their intervals are percentiles of {RESAMPLES:,} resamples of participants, with "
             f"seed {seed}."
+        )
+    if paper:
+        sentences.append(
+            "An effect in the regressions is equivalent to zero if its 90% interval lies within "
+            f"{_bounds(result)}."
         )
     return " ".join(sentences)

@@ -1,9 +1,11 @@
 """The report's part on whether dropout, exclusions or programs could explain a study's results."""
 
+import re
 from math import isnan, nan
 
-from loanlab.analysis import dropout, factorial_report
+from loanlab.analysis import dropout
 from loanlab.analysis.dropout import Sides
+from loanlab.analysis.factorial_report import STAR, starred, verdict_with_estimate
 from loanlab.analysis.flagged import signs_blocks
 from loanlab.analysis.loan import tables
 from loanlab.analysis.loan.results import Analysis, StudyResults
@@ -11,7 +13,9 @@ from loanlab.analysis.models import level_numbers, numbers
 from loanlab.analysis.results import Exhibits
 from loanlab.analysis.sentences import sides_in_words
 from loanlab.core.hypotheses import STANDING, Division, against_first, divisions_of
-from loanlab.reporting import Block, Note
+from loanlab.reporting import Block, Note, Table
+
+_MAIN_EFFECT = r"fair_ai|advantaged|disadvantaged|[^:]+\]"
 
 # By arm, rather than by factor, so that sessions with a pinned treatment are compared too.
 _ARMS = (
@@ -36,9 +40,8 @@ def comparisons(result: StudyResults) -> list[Sides]:
             if len(first) and len(second):
                 key = "" if division in _ARMS else f"{division.key} = "
                 name = f"{key}{division.levels[place]} against {division.levels[0]}"
-                found.append(
-                    Sides(name, *sides_in_words(result.study.design, contrast), first, second)
-                )
+                who, whom = sides_in_words(result.study.design, contrast)
+                found.append(Sides(name, who, whom, first, second, by_market=result.has_markets))
     return found
 
 
@@ -49,8 +52,6 @@ def dropout_blocks(result: StudyResults, exhibits: Exhibits) -> list[Block]:
         return [*blocks, "Nobody dropped out after being assigned, so there is nothing to test."]
     if compared:
         blocks.append(exhibits.table(f"{name}_dropout_tests", dropout.tests_table(compared, name)))
-    if compared and result.has_markets:
-        blocks.append("These tests count people, not markets, so they err towards a warning.")
     if (uneven := dropout.lopsided(compared)) and len(result.people):
         table = dropout.bounds_table(uneven, result.study.design, _ranges(result), name)
         blocks += [Note(dropout.warning(uneven)), exhibits.table(f"{name}_dropout_bounds", table)]
@@ -75,19 +76,31 @@ def _beside_main(
     result: StudyResults, other: Analysis, what: str, exhibits: Exhibits
 ) -> list[Block]:
     name, file = result.study.name, f"{result.study.name}_{what.replace(' ', '_')}"
-    titles = f"With {what} (N = {len(result.people):,})", f"Without {what} (N = {other.size:,})"
     if other.coefficients.empty:
         return [f"Without {what}, no model can be fitted. {' '.join(other.omissions)}"]
-    samples = dict(zip(titles, (result.coefficients, other.coefficients), strict=True))
-    caption = f"With and without {what}: {name}"
-    blocks: list[Block] = [
-        exhibits.table(file, tables.effects_by_sample(result.study.design, samples, caption))
+    samples: dict[str, StudyResults | Analysis] = {
+        f"With {what} (N = {len(result.people):,})": result,
+        f"Without {what} (N = {other.size:,})": other,
+    }
+    effects = [
+        (tables.effect_title(result, row), title, starred(row))
+        for title, sample in samples.items()
+        for row in sample.coefficients.to_dict("records")
+        if re.fullmatch(_MAIN_EFFECT, row["term"])
     ]
-    if len(result.hypotheses):
-        samples = dict(zip(titles, (result.hypotheses, other.hypotheses), strict=True))
+    verdicts = [
+        (row["hypothesis"], title, verdict_with_estimate(row))
+        for title, sample in samples.items()
+        for row in sample.hypotheses.to_dict("records")
+    ]
+    blocks: list[Block] = []
+    if verdicts:
         caption = f"Hypotheses with and without {what}: {name}"
-        table = factorial_report.hypotheses_by_sample(samples, caption)
-        blocks.insert(0, exhibits.table(f"{file}_hypotheses", table))
+        table = Table.of_cells(verdicts, "Hypothesis", caption)
+        blocks.append(exhibits.table(f"{file}_hypotheses", table))
+    if effects:
+        table = Table.of_cells(effects, "Effect", f"With and without {what}: {name}", STAR)
+        blocks.append(exhibits.table(file, table))
     return blocks
 
 

@@ -1,5 +1,7 @@
 """What one loan study found, in sentences that could go into an abstract."""
 
+from typing import Any
+
 from loanlab.analysis import dropout, factorial_report
 from loanlab.analysis.flagged import signs_warning
 from loanlab.analysis.loan import tables
@@ -8,9 +10,9 @@ from loanlab.analysis.loan.results import StudyResults
 from loanlab.analysis.loan.robustness import comparisons
 from loanlab.analysis.models import OUTCOMES
 from loanlab.analysis.results import Exhibits
-from loanlab.analysis.sentences import decider_of, finding, labelled, listed
+from loanlab.analysis.sentences import decider_of, factors_in_words, finding, labelled, round_amount
 from loanlab.core.hypotheses import Term, factorial_terms, in_the_paper
-from loanlab.reporting import Block, Note, counted, number
+from loanlab.reporting import Block, Note, counted
 
 # With fewer people than this, percentile intervals are noticeably too narrow.
 SMALL_SAMPLE = 100
@@ -48,20 +50,28 @@ def paper_effects(result: StudyResults) -> list[str]:
     design, effects = result.study.design, tables.effects(result.paper_coefficients)
     decider = decider_of(design)
     if not effects:
-        return [f"The fair and the unfair {decider} could not be compared."]
+        return [f"The fair and the unfair {decider} could not be compared.", *result.omissions]
     terms = {contrast.name: Term((contrast,)) for contrast in in_the_paper()}
     reliable, others = [], []
     for outcome in design.outcomes.values():
         rows = [row for row in effects if row["outcome"] == outcome.name]
         reliable += [finding(design, terms[row["term"]], row) for row in rows if row["reliable"]]
         if rows and not any(row["reliable"] for row in rows):
-            ruled_out = "is" if all(row["equivalent"] for row in rows) else "is not"
             others.append(
                 f"{outcome.title} did not reliably depend on the {decider}'s fairness, and a "
-                f"difference as large as {number(rows[0]['bound'])} {outcome.unit} {ruled_out} "
-                "ruled out."
+                f"difference as large as {round_amount(rows[0]['bound'], outcome)} "
+                f"{_ruled_out(rows)}."
             )
     return [*reliable, *others]
+
+
+def _ruled_out(rows: list[dict[Any, Any]]) -> str:
+    doubtful = {row["term"] for row in rows if not row["equivalent"]}
+    if not doubtful:
+        return "is ruled out"
+    if any(row["term"] == "fair_ai" and row["equivalent"] for row in rows):
+        return f"is ruled out overall, but not for the {' or the '.join(sorted(doubtful))} group"
+    return "is not ruled out"
 
 
 def _dropout(result: StudyResults) -> list[str]:
@@ -103,9 +113,5 @@ def _who(result: StudyResults) -> str:
     split = [f"{size:,} to {arm}" for arm, size in arms.items() if size]
     text = f"We analyzed {counted(len(people))} who applied for loans in a game"
     text += f": {', and '.join(split)}." if split else "."
-    further = [
-        f"{factor.key} ({', '.join(map(str, factor.levels))})"
-        for factor in design.factors
-        if factor.key != "treatment"
-    ]
-    return f"{text} We also varied {listed(further)} at random." if further else text
+    further = [factor for factor in design.factors if factor.key != "treatment"]
+    return f"{text} We also varied {factors_in_words(further)} at random." if further else text

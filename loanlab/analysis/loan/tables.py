@@ -1,23 +1,19 @@
 """The tables of one loan study, laid out for the report and for LaTeX."""
 
-from collections import defaultdict
-from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from loanlab.analysis.factorial_report import STAR, starred
+from loanlab.analysis.factorial_report import STAR, models_table, starred, term_title
 from loanlab.analysis.least_squares import RESAMPLES
 from loanlab.analysis.loan import descriptives
 from loanlab.analysis.loan.figures import arm_titles
 from loanlab.analysis.loan.results import StudyResults
 from loanlab.analysis.models import MODEL_NAMES, OUTCOMES, TERMS
 from loanlab.analysis.sentences import decider_of, reworded
-from loanlab.core.design import Design
 from loanlab.loan.procedure import GROUPS
-from loanlab.reporting import Table, number, span
+from loanlab.reporting import Table, number, span, with_interval
 
-_MAIN_EFFECT = r"fair_ai|advantaged|disadvantaged|[^:]+\]"
 _VERDICTS = {
     (True, False): "Reliable effect",
     (True, True): "Reliable, but small",
@@ -28,14 +24,14 @@ _VERDICTS = {
 
 def regressions(result: StudyResults) -> Table:
     """Tables 2 to 4: a column for each model, with each interval under its estimate."""
-    coefficients, titles = result.paper_coefficients, term_titles(result.study.design)
+    coefficients, design = result.paper_coefficients, result.study.design
     terms = [term for term in TERMS if term in set(coefficients["term"])]
-    table = {"Term": [line for term in terms for line in (titles[term], "")]}
+    table = {"Term": [line for term in terms for line in (term_title(design, term), "")]}
     models = coefficients.groupby(["outcome", "model"], sort=False)
     for place, (_, model) in enumerate(models, start=1):
-        rows = {row["term"]: row for row in model.to_dict("records")}
+        cells = {row["term"]: starred(row).split(" ", 1) for row in model.to_dict("records")}
         table[f"{OUTCOMES[model['outcome'].iloc[0]]} ({place})"] = [
-            line for term in terms for line in (starred(rows[term]) if term in rows else ("", ""))
+            line for term in terms for line in cells.get(term, ["", ""])
         ]
     caption = f"Regression models: {result.study.name}"
     return _right_aligned(pd.DataFrame(table), caption, _method(result), labels=1)
@@ -43,23 +39,17 @@ def regressions(result: StudyResults) -> Table:
 
 def one_model(result: StudyResults, model: str) -> Table:
     """Half of `regressions`, which is easier to read on a screen."""
-    design = result.study.design
-    rows, titles = result.coefficients[result.coefficients["model"] == model], term_titles(design)
-    columns: dict[str, dict[str, str]] = defaultdict(dict)
-    for row in rows.to_dict("records"):
-        columns[OUTCOMES[row["outcome"]]][titles[row["term"]]] = " ".join(starred(row))
-    frame = pd.DataFrame(columns).rename_axis("Term").reset_index()
+    design, rows = result.study.design, result.coefficients[result.coefficients["model"] == model]
     caption = f"Models with {reworded(MODEL_NAMES, decider_of(design))[model]}"
-    return _right_aligned(frame, caption, _method(result), labels=1)
+    return models_table(design, rows, caption, _method(result))
 
 
 def equivalence(result: StudyResults) -> Table:
-    titles = term_titles(result.study.design)
     rows = [
         {
-            "Effect": f"{OUTCOMES[row['outcome']]}, {titles[row['term']]}",
+            "Effect": effect_title(result, row),
             "Estimate": number(row["estimate"]),
-            "90% interval": span(row["ci90_low"], row["ci90_high"]),
+            "90% interval": span(row["ci90_low"], row["ci90_high"], row["bound"]),
             "Bound": f"±{row['bound']:g}",
             "Verdict": _VERDICTS[row["reliable"], row["equivalent"]],
         }
@@ -72,23 +62,6 @@ def equivalence(result: StudyResults) -> Table:
     )
     right = dict.fromkeys(["Estimate", "90% interval", "Bound"], "")
     return Table(pd.DataFrame(rows), f"Equivalence tests: {result.study.name}", right, note)
-
-
-def effects_by_sample(design: Design, samples: Mapping[str, pd.DataFrame], caption: str) -> Table:
-    """The paper's treatment effects and any further main effects, with a column for each sample."""
-    titles = term_titles(design)
-    columns = {
-        title: {
-            f"{design.outcomes[row['outcome']].title}, {titles.get(row['term'], row['term'])}": (
-                " ".join(starred(row))
-            )
-            for row in table[table["term"].str.fullmatch(_MAIN_EFFECT)].to_dict("records")
-        }
-        for title, table in samples.items()
-    }
-    return _right_aligned(
-        pd.DataFrame(columns).reset_index(names="Effect"), caption, STAR, labels=1
-    )
 
 
 def outcomes(result: StudyResults) -> Table:
@@ -113,7 +86,7 @@ def outcomes(result: StudyResults) -> Table:
                         span(r["ci_low"], r["ci_high"]),
                     )
                 ]
-    note = _means_note(result)
+    note = f"The size of each cell is in parentheses. {_t_intervals(result)}"
     return _right_aligned(
         pd.DataFrame(table), f"Outcomes by group: {result.study.name}", note, labels=2
     )
@@ -121,16 +94,18 @@ def outcomes(result: StudyResults) -> Table:
 
 def outcomes_by_row(result: StudyResults) -> Table:
     """`outcomes` with a row for each treatment and group, which is easier to read on a screen."""
-    columns: dict[str, dict[str, str]] = defaultdict(dict)
-    for row in result.descriptives.to_dict("records"):
-        arm = f"{row['treatment'].title()}, {row['applicant_group']} ({row['n']:,})"
-        values = (
-            f"{number(row['mean'])} ({number(row['sd'])}) {span(row['ci_low'], row['ci_high'])}"
+    cells = (
+        (
+            f"{row['treatment'].title()}, {row['applicant_group']} (n = {row['n']:,})",
+            title,
+            with_interval(row, "mean", f" ({number(row['sd'])})"),
         )
-        columns[OUTCOMES[row["outcome"]]][arm] = values
-    frame = pd.DataFrame(columns)[list(OUTCOMES.values())].reset_index(names="Arm and group")
+        for outcome, title in OUTCOMES.items()
+        for row in result.descriptives.to_dict("records")
+        if row["outcome"] == outcome
+    )
     caption = f"Means, SDs and 95% intervals by group: {result.study.name}"
-    return _right_aligned(frame, caption, _means_note(result), labels=1)
+    return Table.of_cells(cells, "Arm and group", caption, _t_intervals(result))
 
 
 def demographics(counts: pd.DataFrame, study: str) -> Table:
@@ -161,13 +136,14 @@ def effects(coefficients: pd.DataFrame) -> list[dict[Any, Any]]:
     return coefficients[coefficients["bound"].notna()].to_dict("records")
 
 
-def term_titles(design: Design) -> dict[str, str]:
-    return reworded(TERMS, decider_of(design))
+def effect_title(result: StudyResults, row: dict[Any, Any]) -> str:
+    design = result.study.design
+    return f"{design.outcomes[row['outcome']].title}, {term_title(design, row['term'])}"
 
 
-def _means_note(result: StudyResults) -> str:
+def _t_intervals(result: StudyResults) -> str:
     clustered = ", with the market as the unit" * result.has_markets
-    return f"The size of each cell is in parentheses. Intervals use Student's t{clustered}."
+    return f"Intervals use Student's t{clustered}."
 
 
 def _method(result: StudyResults) -> str:

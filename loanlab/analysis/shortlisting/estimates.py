@@ -106,7 +106,7 @@ def _compare(
     cells = rows.groupby(["code", factor], observed=True)[value].mean().unstack()
     if min(cells.shape) > 1:
         yield "anova", pd.DataFrame([anova.one_way(means)])
-        yield "tukey", anova.tukey(rows[value], rows[factor])
+        yield "tukey", anova.tukey(means)
         yield "repeated_anova", pd.DataFrame([anova.repeated_measures(cells.to_numpy())])
 
 

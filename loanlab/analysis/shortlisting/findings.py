@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from loanlab.analysis.flagged import signs_blocks, signs_warning
-from loanlab.analysis.flow import batches_table, flow_chart
+from loanlab.analysis.flow import analyzed_in, flow_blocks, head_count
 from loanlab.analysis.pools import Pool
 from loanlab.analysis.reliability import describe_scales, scales_table
 from loanlab.analysis.result_columns import by_study
@@ -17,7 +17,7 @@ from loanlab.analysis.shortlisting.estimates import HEADERS, RatingEstimates, es
 from loanlab.analysis.shortlisting.glossary import GLOSSARY
 from loanlab.analysis.shortlisting.tidy import tidy_shortlisting
 from loanlab.core.columns import merged
-from loanlab.reporting import Block, Note, Section
+from loanlab.reporting import Note, Section
 from loanlab.shortlisting.tasks import GENDERS
 
 PUBLIC = ("participants", "ratings", "anova", "repeated_anova", "slopes", "coefficients")
@@ -43,7 +43,7 @@ def shortlisting_results(
     tidied = tidy_shortlisting(export, options)
     studies, without_flagged, scales = {}, {}, {}
     for pool in tidied.pools:
-        if len(people := _analyzed(tidied, pool)):
+        if len(people := analyzed_in(tidied, pool)):
             ratings = tidied.trials[tidied.trials["code"].isin(people["code"])]
             flagged = ratings["code"].isin(people.loc[people["flagged"].astype(bool), "code"])
             studies[pool.name] = estimate(ratings, options.bands)
@@ -58,24 +58,19 @@ def analyze_shortlisting(export: pd.DataFrame, options: Options, exhibits: Exhib
     results = shortlisting_results(export, options)
     studies = results.studies
     pools = [pool for pool in results.pools if pool.name in studies]
-    sizes = {pool.name: len(_analyzed(results, pool)) for pool in pools}
-    count = (
-        f"Of {results.screening['reached'].astype(bool).sum():,} who arrived for the shortlisting "
-        f"experiment, {sum(sizes.values()):,} are analyzed."
-    )
+    count = head_count(results.screening, "the shortlisting experiment")
     names = ", ".join(studies)
     apart = f"These are analyzed apart, as pilots or for their tasks or scales: {names}."
     notes = [apart] if len(studies) > 1 else []
 
-    warnings = {at.name: [*signs_warning(_analyzed(results, at)), *at.cautions] for at in pools}
+    warnings = {at.name: [*signs_warning(analyzed_in(results, at)), *at.cautions] for at in pools}
     has_plan = options.plan is not None
     found = []
     for pool in pools:
         status = status_of(pool.is_registered, has_plan)
-        summary = report.summary(studies[pool.name], sizes[pool.name], status)
+        summary = report.summary(studies[pool.name], len(analyzed_in(results, pool)), status)
         found.append(Section(pool.name, [*summary, *map(Note, warnings[pool.name])]))
-    flow = flow_chart("shortlisting_flow", results.screening, sizes, exhibits)
-    who: list[Block] = [count, *map(Note, notes), flow, batches_table(results.batches)]
+    who = [count, *flow_blocks("shortlisting_flow", results, notes, exhibits)]
     sections = [
         Section("What the shortlisting experiment found", found or ["Nobody is analyzed."]),
         Section("Who took part in shortlisting", who),
@@ -101,11 +96,6 @@ def analyze_shortlisting(export: pd.DataFrame, options: Options, exhibits: Exhib
     return Findings(_tables(results), PUBLIC, glossary, sections, messages, results.pools)
 
 
-def _analyzed(tidied: Tidied[Pool], pool: Pool) -> pd.DataFrame:
-    members = tidied.participants.loc[pool.members]
-    return members[members["included"]]
-
-
 def _tables(results: ShortlistingResults) -> dict[str, pd.DataFrame]:
     tables = {"participants": results.participants, "ratings": results.ratings}
     for table, header in HEADERS.items():
@@ -122,7 +112,7 @@ def _tables(results: ShortlistingResults) -> dict[str, pd.DataFrame]:
 def _study_section(
     pool: Pool, results: ShortlistingResults, exhibits: Exhibits, has_plan: bool
 ) -> Section:
-    name, found, people = pool.name, results.studies[pool.name], _analyzed(results, pool)
+    name, found, people = pool.name, results.studies[pool.name], analyzed_in(results, pool)
     planned, further = status_of(pool.is_registered, has_plan), status_of(False, has_plan)
     parts = [
         Section(titled(at.title, planned), at.blocks) for at in report.parts(name, found, exhibits)

@@ -19,6 +19,7 @@ from loanlab.reporting import (
     p_in_words,
     p_value,
     span,
+    with_interval,
 )
 
 _CAPTIONS = {
@@ -92,15 +93,12 @@ def parts(name: str, found: RatingEstimates, exhibits: Exhibits) -> list[Section
 def slopes_by_sample(everyone: pd.DataFrame, unflagged: pd.DataFrame, name: str) -> Table:
     """The slopes of normalized ratings, with a column for each result of `slopes_table`."""
     samples = {"With flagged people": everyone, "Without flagged people": unflagged}
-    columns = {
-        title: {
-            _effect(row): _quoted(row)
-            for row in slopes[slopes["scale"] == "normalized"].to_dict("records")
-        }
+    cells = (
+        (_effect(row), title, _quoted(row))
         for title, slopes in samples.items()
-    }
-    frame = pd.DataFrame(columns).reset_index(names="Effect")
-    return Table(frame, f"With and without flagged people: {name}")
+        for row in slopes[slopes["scale"] == "normalized"].to_dict("records")
+    )
+    return Table.of_cells(cells, "Effect", f"With and without flagged people: {name}")
 
 
 def _hypotheses(found: RatingEstimates, status: str) -> list[Block]:
@@ -244,9 +242,7 @@ def _evidence(rows: pd.DataFrame) -> dict[str, Any]:
 
 
 def _quoted(row: dict[Any, Any]) -> str:
-    return (
-        f"{number(row['estimate'])} {span(row['ci_low'], row['ci_high'])}, {p_in_words(row['p'])}"
-    )
+    return f"{with_interval(row)}, {p_in_words(row['p'])}"
 
 
 def _f(row: dict[Any, Any], spec: str) -> str:
