@@ -28,8 +28,6 @@ class Experiment:
     """Its own config keys."""
     declarations: type[Questions] = Questions
     scales: tuple[Scale, ...]
-    questions: tuple[Question | Item, ...]
-    """All that its forms ask, for translators."""
     exclusions: tuple[Exclusion, ...]
     """The reasons to leave someone out, in the order in which they are tried."""
     needed: Mapping[str, tuple[str, ...]] = {
@@ -57,6 +55,10 @@ class Experiment:
         """Raise ConfigError unless people can take part under one cell's config."""
         for section in self.sections:
             section.from_config(config)
+
+    def questions(self, config: Config) -> Sequence[Question | Item]:
+        """All that its forms ask under this config, for translators."""
+        return ()
 
     def shown_early(self, config: Config) -> Hashable:
         """What the pages before the task show of one cell's config."""

@@ -2,10 +2,10 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from babel import Locale
 from babel.messages.catalog import Catalog
@@ -13,11 +13,11 @@ from babel.messages.pofile import write_po
 
 from loanlab.core.catalogues import (
     before_assignment,
-    catalogues_of,
     forms,
     holds,
     locale_of,
     read_catalogue,
+    translations_in_use,
 )
 from loanlab.core.declarations import Declarations
 from loanlab.core.design import Design
@@ -77,7 +77,7 @@ def library_sentences() -> list[str]:
 def untranslated(design: Design, project: Path) -> list[Sentence]:
     """What the design's participants would read in a language that is not theirs."""
     locale = locale_of(design.config)
-    done = _entries(catalogues_of(locale, project.resolve()))
+    done = translations_in_use(locale, project)
     sentences = _in_own_scales(design) if locale.language == "en" else sentences_of(design, project)
     return [
         sentence
@@ -89,7 +89,7 @@ def untranslated(design: Design, project: Path) -> list[Sentence]:
 
 def extend_catalogue(path: Path, sentences: Iterable[Sentence]) -> None:
     """Add entries, with any translation that is in use. What the file already holds stays."""
-    in_use = _entries(catalogues_of(Locale.parse(path.stem), path.parents[1].resolve()))
+    in_use = translations_in_use(Locale.parse(path.stem), path.parents[1])
     catalogue = (
         read_catalogue(path)
         if path.exists()
@@ -106,19 +106,9 @@ def extend_catalogue(path: Path, sentences: Iterable[Sentence]) -> None:
     draft.replace(path)
 
 
-def _entries(catalogues: Sequence[Catalog]) -> dict[tuple[str, str | None], Any]:
-    """The translation that gettext would use, by sentence and context."""
-    return {
-        (forms(entry.id)[0], entry.context): entry.string
-        for catalogue in reversed(catalogues)
-        for entry in catalogue
-        if entry.id and all(forms(entry.string)) and not entry.fuzzy
-    }
-
-
 def _english_variants(design: Design, project: Path) -> Iterator[tuple[str, str]]:
     configs = [*design.cell_configs, before_assignment(design)]
-    for text, context in _entries(catalogues_of(Locale("en"), project.resolve())):
+    for text, context in translations_in_use(Locale("en"), project):
         if context and any(holds(context, config) for config in configs):
             yield text, context
 
@@ -171,7 +161,7 @@ def _field_words(call: ast.Call) -> Iterator[str]:
 
 
 def _in_questionnaire(design: Design) -> Iterator[Sentence]:
-    for asked in design.experiment.questions:
+    for asked in design.experiment.questions(design.config):
         labels = asked.labels if isinstance(asked, Item) else asked.options.values()
         yield from (Sentence(text, "questionnaire") for text in _words(asked.text, *labels))
 

@@ -7,7 +7,9 @@ from loanlab.core.declarations import Declarations
 from loanlab.core.experiment import Experiment
 from loanlab.core.factors import FactorLevel
 from loanlab.core.outcomes import Outcome
-from loanlab.loan import survey
+from loanlab.core.questionnaire import Item, Question
+from loanlab.core.study import Study
+from loanlab.loan import demographics, survey
 from loanlab.loan.columns import APPLICANT, LOAN_APPS
 from loanlab.loan.condition import Condition
 from loanlab.loan.exclusions import EXCLUSIONS
@@ -35,7 +37,6 @@ class Loan(Experiment):
     sections = (Procedure, Rules, *MECHANICS, Lender)
     declarations = Declarations
     scales = survey.SCALES
-    questions = survey.QUESTIONS
     exclusions = EXCLUSIONS
     needed = {
         **Experiment.needed,
@@ -66,6 +67,12 @@ class Loan(Experiment):
 
     def check_cell(self, config: Config) -> None:
         Condition.from_config(config)
+
+    def questions(self, config: Config) -> Sequence[Question | Item]:
+        """Gender is always among them, because the tutorial may ask for it."""
+        items = (item for scale in self.scales for item in scale.items)
+        about_them = demographics.asked_in(Study.from_config(config))
+        return [survey.GENDER, *about_them, *items, survey.ATTENTION_CHECK]
 
     def shown_early(self, config: Config) -> Hashable:
         rules, procedure = Rules.from_config(config), Procedure.from_config(config)

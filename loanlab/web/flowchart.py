@@ -98,8 +98,8 @@ def _box(left: int, middle: float, flow: float, kind: str, lines: list[str]) -> 
     center = left + (BOX_WIDTH + (BAR_WIDTH if left else -BAR_WIDTH)) // 2
     first_line = middle - (len(lines) - 1) * LINE_HEIGHT / 2
     text = "".join(
-        f'<text x="{center}" y="{first_line + number * LINE_HEIGHT:.1f}"{_fitting(line)}>'
-        f"{escape(line)}</text>"
+        f'<text x="{center}" y="{first_line + number * LINE_HEIGHT:.1f}"'
+        f"{_fitting(line, is_bold=number == 0)}>{escape(line)}</text>"
         for number, line in enumerate(lines)
     )
     return (
@@ -110,9 +110,9 @@ def _box(left: int, middle: float, flow: float, kind: str, lines: list[str]) -> 
     )
 
 
-def _fitting(line: str) -> str:
+def _fitting(line: str, is_bold: bool) -> str:
     """A long translation is narrowed to its box, not cut."""
-    if len(line) <= LONGEST_LINE:
+    if len(line) + is_bold <= LONGEST_LINE:
         return ""
     return f' textLength="{BOX_WIDTH - 3 * BAR_WIDTH}" lengthAdjust="spacingAndGlyphs"'
 

@@ -38,8 +38,14 @@ def own_scale(item, **more):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_german_lacks_no_sentence(name):
-    design = design_of(session_config(name, GERMAN))
+    design = design_of(session_config(name, {"language": "de"}))  # the US is asked the most
     assert [str(sentence) for sentence in untranslated(design, ROOT)] == []
+
+
+def test_a_question_that_is_not_asked_needs_no_translation():
+    for country, is_needed in {"US": True, "FR": False}.items():
+        design = design_of(session_config("study1", {"language": "fr", "country": country}))
+        assert any(each.text == "Wyoming" for each in untranslated(design, ROOT)) == is_needed
 
 
 def test_our_catalogues_hold_no_sentence_that_is_gone():

@@ -1,5 +1,6 @@
 """A project with its own words: a language, a reworded sentence, a factor and awkward choices."""
 
+import json
 import re
 import subprocess
 import sys
@@ -10,7 +11,9 @@ import requests
 from babel.messages.pofile import write_po
 
 from loanlab.core.catalogues import forms, read_catalogue
-from loanlab.project import start_project
+from loanlab.core.extraction import extend_catalogue, sentences_of
+from loanlab.experiments import design_of
+from loanlab.project import session_config, start_project
 from tests.support.server import Server
 from tests.support.visitor import Visitor
 from tests.words.test_switches import pages_of, replace_in
@@ -54,9 +57,11 @@ def own_server(tmp_path_factory):
     start_project(project)
     with (project / "settings.py").open("a", encoding="utf-8") as settings:
         settings.write(SETTINGS)
-    for config in ("scaled", "switched", "shortlisting"):
-        command = [sys.executable, "-m", "loanlab", "translate", config, "ru"]
-        subprocess.run(command, cwd=project, check=True, capture_output=True)
+    command = [sys.executable, "-m", "loanlab", "translate", "switched", "ru"]
+    subprocess.run(command, cwd=project, check=True, capture_output=True)
+    abroad = session_config("study1", {"country": "DE", "scales": json.dumps(SCALES)})
+    for config in (abroad, session_config("shortlisting")):
+        extend_catalogue(project / "_locale/ru.po", sentences_of(design_of(config), project))
     catalogue = read_catalogue(project / "_locale/ru.po")
     for entry in filter(lambda entry: entry.id, catalogue):
         text = pseudo(forms(entry.id)[-1])
