@@ -89,10 +89,10 @@ def lopsided(comparisons: list[Sides]) -> list[Sides]:
 def warning(uneven: list[Sides]) -> str:
     sides = min(uneven, key=lambda sides: sides.p)
     first, second = sides.losses
-    test = "by market," if sides.by_market else "Fisher's exact"
+    test = "" if sides.by_market else "Fisher's exact "
     return (
         f"Dropout was lopsided: {first} people {sides.who} left, against {second} {sides.whom} "
-        f"({test} {p_in_words(sides.p)}). Those who stayed may differ between conditions "
+        f"({test}{p_in_words(sides.p)}). Those who stayed may differ between conditions "
         "for that reason alone, which can bias the effects."
     )
 

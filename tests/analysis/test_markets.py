@@ -110,7 +110,7 @@ def dropout_tests(markets, chances, studies):
         stays = rng.random(len(market)) > chances(rng, 2 * markets)[market]
         people = pd.DataFrame({"market": market + 1, "finished": stays})
         sides = people[market < markets], people[market >= markets]
-        yield [Sides("", "", "", *sides, by_market).p for by_market in (True, False)]
+        yield [Sides("", "", "", *sides, by_market=at).p for at in (True, False)]
 
 
 def test_markets_that_lose_people_together_are_no_sign_of_lopsided_dropout():
