@@ -19,7 +19,7 @@ from loanlab.core.exclusions import CONSENT_REVOKED
 from loanlab.core.experiment import Experiment
 from loanlab.core.spreadsheet import unguard
 from loanlab.experiments import EXPERIMENTS
-from loanlab.files.sheets import Sheet, SheetError, header_key
+from loanlab.files.sheets import Sheet, SheetError
 from loanlab.files.submissions import status_named
 from loanlab.files.wide import CODE as CODE
 from loanlab.files.wide import WITHDRAWN as WITHDRAWN
@@ -145,14 +145,15 @@ def _typed_table(sheet: Sheet) -> pd.DataFrame:
         sheet.column(header, str)
     columns = {respelled(header): _typed(sheet, header) for header in sheet.header if header}
     table = pd.DataFrame({"file": str(sheet.path), "row": sheet.row_numbers, **columns})
-    parts = [
-        _design_columns(sheet, design, rows.index)
-        for experiment in EXPERIMENTS
-        for design, rows in designs(table[has_app(table, experiment.app)], experiment)
-    ]
-    of_designs = {header_key(header): header for part in parts for header in part.columns}
-    table = table.rename(columns=lambda header: of_designs.get(header_key(header), header))
-    for header in of_designs.values():
+    found = [part for at in EXPERIMENTS for part in designs(table[has_app(table, at.app)], at)]
+    names = {
+        header.rpartition(".")[2]
+        for design, _ in found
+        for header in (*design.columns, *design.own_fields)
+    }
+    table = table.rename(columns=lambda header: respelled(header, names))
+    parts = [_design_columns(sheet, design, rows.index) for design, rows in found]
+    for header in dict.fromkeys(header for part in parts for header in part.columns):
         # Two sessions can give one name to columns of different kinds.
         own = pd.concat(part[header] for part in parts if header in part)
         own = own[~own.index.duplicated()]

@@ -1,7 +1,7 @@
 """The wide export's headers: what each one holds, and which ones a file must have."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from loanlab.core import columns, signs
 from loanlab.core.columns import Column, Columns, player_column
@@ -49,6 +49,7 @@ _DECLARED = {
     **{f"{app}.player": at for found in EXPERIMENTS for app, at in found.players.items()},
 }
 FIELDS = frozenset(name for fields in _DECLARED.values() for name in fields)
+_OTREE_FIELDS = ("round_number", "id_in_group", "id_in_subsession", "role", "payoff")
 _ROUND = re.compile(r"\.\d+(?=\.(player|group|subsession)\.)")
 _BY_KEY = {
     header_key(f"{start}.{name}"): column
@@ -62,12 +63,15 @@ def declared(header: str) -> Column | None:
     return _BY_KEY.get(_ROUND.sub("", header_key(header)))
 
 
-def respelled(header: str) -> str:
-    """The header as oTree spells it, whatever a spreadsheet did to its case."""
+def respelled(header: str, own: Collection[str] = ()) -> str:
+    """The header as oTree spells it, whatever a spreadsheet did to its case.
+
+    `own` has the names that a design declares.
+    """
     start, dot, name = header.rpartition(".")
     if column := declared(header):
         name = column.name
-    elif header_key(name) in ("round_number", "id_in_group", "id_in_subsession", "role", "payoff"):
+    elif header_key(name) in (*_OTREE_FIELDS, *own):
         name = header_key(name)
     return header_key(start) + dot + name
 

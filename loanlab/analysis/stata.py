@@ -7,7 +7,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from loanlab.analysis.codebook import PUBLIC_ID
-from loanlab.core.columns import Columns
+from loanlab.core.columns import Column, Columns
 
 _LONGEST_LABEL = 80
 # The same data then give the same bytes, and the file does not tell when the study was analyzed.
@@ -24,7 +24,7 @@ def write_stata(table: pd.DataFrame, glossary: Columns, path: Path, title: str |
         else values.astype(object).fillna("").map(str).astype(object)
         for name, values in table.items()
     }
-    coded = [at for at in known if at.type is int and at.values and columns[at.name].dtype == float]
+    labels = {at.name: _value_labels(at) for at in known if columns[at.name].dtype == float}
     pd.DataFrame(columns).to_stata(
         path,
         version=118,
@@ -32,5 +32,11 @@ def write_stata(table: pd.DataFrame, glossary: Columns, path: Path, title: str |
         time_stamp=_NO_DATE,
         data_label=title,
         variable_labels={column.name: column.meaning[:_LONGEST_LABEL] for column in known},
-        value_labels={column.name: dict(column.values) for column in coded},
+        value_labels={name: found for name, found in labels.items() if found},
     )
+
+
+def _value_labels(column: Column) -> dict[float, str]:
+    """Stata labels only whole numbers. A namesake among the results may have added other values."""
+    values = column.values.items()
+    return {at: label for at, label in values if isinstance(at, int) and label != str(at)}

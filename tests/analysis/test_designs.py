@@ -46,10 +46,11 @@ def test_factors_and_scales_reach_the_tidy_tables_and_may_be_shared(tmp_path):
 
 
 def test_a_design_is_read_the_same_from_a_resaved_export(tmp_path):
-    shouted = mine().rename(columns=str.upper)
+    export = mine(own_fields='{"mood": {"outcome": true}}')
+    shouted = export.rename(columns=str.upper)
     shouted["PARTICIPANT.TONE"] = shouted["PARTICIPANT.TONE"].str.upper()
     pd.testing.assert_frame_equal(
-        tidied(tmp_path, shouted).participants, tidied(tmp_path, mine()).participants
+        tidied(tmp_path, shouted).participants, tidied(tmp_path, export).participants
     )
 
 

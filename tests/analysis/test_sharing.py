@@ -61,6 +61,11 @@ def test_an_own_field_stays_private_whatever_its_name(tmp_path):
     assert not any("867530" in at.read_text("utf-8") for at in tmp_path.glob("public/*.csv"))
 
 
+def test_a_scale_may_share_its_name_with_a_column_of_the_results(tmp_path):
+    publish(tmp_path, synthetic(n=4, scales='{"verdict": {"items": ["It was right."]}}'))
+    assert pd.read_stata(tmp_path / "public" / "participants.dta")["verdict"].between(1, 5).all()
+
+
 def test_named_columns_are_shared_and_announced(tmp_path):
     people, readme = publish(tmp_path, with_answers(synthetic(n=20)), "party")
     assert PERSONAL.intersection(people) == {"party"}
