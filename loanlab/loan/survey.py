@@ -186,11 +186,6 @@ ATTENTION_CHECK = Item(
     "attention_check",
     f"To show that you are reading, please select “{AGREEMENT[ATTENTION_ANSWER]}” here.",
 )
-QUESTIONS: tuple[Question | Item, ...] = (
-    *DEMOGRAPHICS,
-    *(item for scale in SCALES for item in scale.items),
-    ATTENTION_CHECK,
-)
 
 
 def comment_verdict(fairness_total: int, cutoff: int) -> str:
