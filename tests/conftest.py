@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -10,6 +11,10 @@ settings.load_profile("quick")
 
 for name in ("PROLIFIC_TOKEN", "PROLIFIC_URL", "DATABASE_URL", "LOANLAB_DATA"):
     os.environ.pop(name, None)  # no test may reach a real study
+
+# Containers often set this. Each of the tests' hundreds of processes would then compile afresh.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 
 @pytest.hookimpl(wrapper=True)
