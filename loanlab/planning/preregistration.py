@@ -8,7 +8,7 @@ from typing import Any
 from babel import Locale
 
 from loanlab.analysis.plan import Plan, plan_of
-from loanlab.analysis.sentences import effect_in_words, listed
+from loanlab.analysis.sentences import MEANINGS, effect_in_words, listed
 from loanlab.core.config import Config
 from loanlab.core.design import Design
 from loanlab.core.hypotheses import read_hypotheses
@@ -29,13 +29,6 @@ _TERMS = {
     "disadvantaged": "that group under the unfair AI, against everyone under the fair one",
     "standing": "fair, advantaged or disadvantaged",
     "initial_level": "the credit level that is drawn before round 1",
-}
-_OF_PLAY = {
-    "improvement": "the number of attempts to improve the credit score",
-    "retention": "the number of rounds in which a person applies, the required first one included",
-    "appeals": "the number of denials that a person appeals",
-    "belief_error": "the mean distance between the stated and the true chance of approval",
-    "optimism": "the mean of the stated minus the true chance of approval",
 }
 
 
@@ -109,8 +102,8 @@ def _measure(name: str, measure: dict[str, Any], design: Design) -> Iterator[str
         yield f"{title}: {score} rated from 1 ({low}) to {measure['points']} ({high})."
         for number, item in enumerate(items, start=1):
             yield f"  {number}. {_text(item)}{' (reversed)' * (number in measure['reversed'])}"
-    elif name in _OF_PLAY:
-        yield f"{title}: {_OF_PLAY[name]}."
+    elif name in MEANINGS:
+        yield f"{title}: {MEANINGS[name]}."
     else:
         over = measure.get("over_rounds")
         taken = f" If it is asked in each round, we take the {over}." if over else ""
