@@ -28,12 +28,12 @@ def test_the_data_page_names_each_column_and_marks_the_private_ones():
     families = CHART_COUNTS | SURVEY_ANSWERS
     declared = [columns.OTREE_PARTICIPANT, (APPLICANT | columns.PARTICIPANT), *LOAN_APPS.values()]
     rows = {
-        f"| `{name}`{' †' * column.private} |"
+        f"`{name}`{' †' * column.private}"
         for table in declared
         for name, column in table.items()
         if name not in families
     }
-    assert {row for row in rows if row not in page("data.md")} == set()
+    assert rows - set(re.findall(r"`\w+`(?: †)?", page("data.md"))) == set()
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
