@@ -105,7 +105,9 @@ class HypothesisTrials:
                 f" Holm's method corrects for all {count}, which are all true in every study."
             )
         if any(claim.covariates for claim in self.hypotheses):
-            stated.append("Scales that are covariates explain nothing here, so they add no power.")
+            stated.append(
+                "Scales and fields that are covariates explain nothing here, so they add no power."
+            )
         return stated + assumed_of(self.design)
 
     def _sd(self, outcome: str) -> float:
@@ -131,6 +133,7 @@ class HypothesisTrials:
             columns["market"] = people.market
             if needed.keys() - columns.keys():
                 columns |= pool.traits(people, rng)
+            columns |= {name: rng.normal(size=n * batch) for name in needed if name not in columns}
             table = {name: column.reshape(batch, n) for name, column in columns.items()}
             yield [
                 models.estimate_hypothesis(self.design, claim, table) for claim in self.hypotheses
@@ -157,10 +160,13 @@ class HypothesisTrials:
         truth = np.where(abs(found - planted) > 4 * errors / studies**0.5, found, planted)
         luck = _correlated_normals(pd.DataFrame(values.T).corr().to_numpy(), self.rng)
         luck_with_errors = self.rng.permutation(luck, axis=1)
+        means = np.array([[len(model.cells)] for model in self.models])
         powers = {}
         for n in np.geomspace(self.fewest, LARGEST_SAMPLE, 120):
             ses = errors[:, None] * np.sqrt(pilot_n / n)
-            dfs = np.maximum(pilot_df + (0 if self.pool.has_markets else n - pilot_n), 1)
+            # A term has the df of only the cells that it weighs, so they grow in proportion.
+            growth = 1 if self.pool.has_markets else (n - means) / (pilot_n - means)
+            dfs = np.maximum(pilot_df * growth, 1)
             # A standard error is itself estimated. This is Fisher's approximation of its spread.
             found_ses = ses * abs(np.sqrt(2 * dfs - 1) + luck_with_errors) / np.sqrt(2 * dfs)
             estimates = [

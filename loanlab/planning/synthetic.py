@@ -203,8 +203,9 @@ def _forms(pool: Pool, people: People, group: Any, rng: np.random.Generator) -> 
 
 
 def _own_answers(pool: Pool, people: People, rng: np.random.Generator) -> Values:
-    """The columns of the researcher's own scales, and of their fields that are outcomes."""
-    sds, n = declared_sds(read_hypotheses(pool.design)), len(people.cell)
+    """The columns of the researcher's own scales, and of their fields that a model takes."""
+    claims = read_hypotheses(pool.design)
+    sds, n = declared_sds(claims), len(people.cell)
     answers: Values = {}
     for name, outcome in pool.design.outcomes.items():
         if name in FITTED or outcome.of_play:
@@ -215,6 +216,9 @@ def _own_answers(pool: Pool, people: People, rng: np.random.Generator) -> Values
             answers |= {item: _column(values, int, n) for item, values in items.items()}
         else:
             answers[name] = scores.round(4)
+    for name in pool.design.own_fields:
+        if name not in answers and any(name in claim.covariates for claim in claims):
+            answers[name] = rng.normal(size=n).round(4)
     return {columns.player_column(SCALES_APP, name): values for name, values in answers.items()}
 
 

@@ -110,6 +110,15 @@ def test_the_power_of_a_hypothesis_agrees_with_the_normal_approximation():
     assert list(result.needed().n) == pytest.approx([283, 378], rel=0.03)
 
 
+def test_the_sample_advised_for_one_of_four_levels_follows_from_its_own_cells():
+    claim = on_trust("tone[d]", effect=2, covariates=["has_borrowed"])
+    own = {"factors": {"tone": [*"abcd"]}, "own_fields": {"has_borrowed": {}}}
+    config = session_config("study1", EXAMPLE | own | {"hypotheses": {"H1": claim}})
+    trials = power(config, [150], studies=1, seed=1).trials
+    expected = normal_power(2, 3 * (8 / 150) ** 0.5)
+    assert trials.approximate("H1", 150) == pytest.approx(expected, abs=0.03)
+
+
 def test_holms_correction_costs_the_strongest_of_several_hypotheses_what_it_should():
     config = with_hypotheses(
         H1=on_trust("improvement_cost[10]", effect=-1),
