@@ -68,12 +68,13 @@ def hypotheses_table(design: Design, hypotheses: pd.DataFrame, study: str, statu
         for row in hypotheses.to_dict("records")
     ]
     right = dict.fromkeys(["Estimate", "p", "Holm's p"], "")
-    level = " (90% where the claim is equivalence)" * bool(hypotheses["bound"].notna().any())
-    note = (
-        f"The 95% intervals{level} are not corrected. "
-        "Not supported does not mean that there is no effect."
-    )
+    note = f"{intervals_note(hypotheses)} Not supported does not mean that there is no effect."
     return Table(pd.DataFrame(rows), titled(f"Hypotheses: {study}", status), right, note)
+
+
+def intervals_note(hypotheses: pd.DataFrame) -> str:
+    level = " (90% where the claim is equivalence)" * bool(hypotheses["bound"].notna().any())
+    return f"The 95% intervals{level} are not corrected."
 
 
 def verdict_with_estimate(row: dict[Any, Any]) -> str:
@@ -90,9 +91,11 @@ def term_title(design: Design, term: str) -> str:
 
 def models_table(design: Design, coefficients: pd.DataFrame, caption: str, note: str) -> Table:
     """One kind of model, with a row for each term and a column for each outcome."""
+    # Covariates go last, even if the first outcome lacks some of the factors' terms.
+    rows = sorted(coefficients.to_dict("records"), key=lambda row: row["term"] in TERMS)
     cells = (
         (term_title(design, row["term"]), design.outcomes[row["outcome"]].title, starred(row))
-        for row in coefficients.to_dict("records")
+        for row in rows
     )
     return Table.of_cells(cells, "Term", caption, note)
 

@@ -20,6 +20,7 @@ from loanlab.core.hypotheses import read_hypotheses
 from loanlab.experiments import design_of
 from loanlab.loan.survey import DEMOGRAPHICS, RACE
 from loanlab.project import session_config
+from loanlab.reporting import Section, Table, write_report
 from tests.support.exports import leave, save, synthetic
 from tests.support.reports import analyzed
 
@@ -64,6 +65,8 @@ def test_an_outcome_is_modelled_in_the_cells_that_have_it(switched):
     assert re.search(
         "paid for accurate beliefs scored .{20,50} than those asked for unpaid", report
     )
+    for table in (out / "tables").glob("*_factorial*.tex"):
+        assert "{[}paid]" not in table.read_text("utf-8").partition("Initial credit level")[2]
     assert "Appeals is measured only where appeals = True." in report
     assert pd.read_csv(out / "cell_means.csv").query("outcome == 'appeals'")["mean"].notna().all()
 
@@ -167,6 +170,17 @@ def test_no_table_hides_a_column_on_a_phone_or_in_print(switched, browser):
         page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 800})
         assert page.eval_on_selector_all("td, img", cut) == 0, media
+
+
+def test_a_phone_shows_long_terms_and_wide_intervals_whole(browser, tmp_path):
+    cells = [("treatment[unfair]", column, "19.50 [−188.50, 127.50]") for column in "abc"]
+    tables = [Table.of_cells(cells[:size], "Term", "Models") for size in (2, 3)]
+    write_report(tmp_path / "report.html", "Results", [Section("Models", tables)])
+    page = browser.new_page(viewport={"width": 360, "height": 800})
+    page.goto((tmp_path / "report.html").as_uri())
+    spills = "cells => cells.some(cell => cell.scrollWidth > cell.clientWidth)"
+    assert not page.eval_on_selector_all("td", spills)
+    assert page.locator("td").first.bounding_box()["width"] > 300
 
 
 def test_demographics_are_those_that_were_asked_as_they_were_shown():

@@ -5,7 +5,7 @@ from math import isnan, nan
 
 from loanlab.analysis import dropout
 from loanlab.analysis.dropout import Sides
-from loanlab.analysis.factorial_report import STAR, starred, verdict_with_estimate
+from loanlab.analysis.factorial_report import STAR, intervals_note, starred, verdict_with_estimate
 from loanlab.analysis.flagged import signs_blocks
 from loanlab.analysis.loan import tables
 from loanlab.analysis.loan.results import Analysis, StudyResults
@@ -96,7 +96,7 @@ def _beside_main(
     blocks: list[Block] = []
     if verdicts:
         caption = f"Hypotheses with and without {what}: {name}"
-        table = Table.of_cells(verdicts, "Hypothesis", caption)
+        table = Table.of_cells(verdicts, "Hypothesis", caption, intervals_note(result.hypotheses))
         blocks.append(exhibits.table(f"{file}_hypotheses", table))
     if effects:
         table = Table.of_cells(effects, "Effect", f"With and without {what}: {name}", STAR)
