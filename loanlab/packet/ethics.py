@@ -187,8 +187,6 @@ def _withdrawal(design: Design) -> Section:
 
 
 def _also_remaining(design: Design) -> Iterator[str]:
-    if design.config.get("grouping") == "gender":
-        yield "The condition includes the group that they played, which follows their gender."
     if design.experiment is LOAN and any(markets_of(design)):
         yield "Their approved loans stay in their bank’s totals, with no link to them."
 
