@@ -11,7 +11,9 @@ import pytest
 from typer.testing import CliRunner
 
 from loanlab.cli import app
-from loanlab.project import start_project
+from loanlab.core.errors import LoanlabError
+from loanlab.planning.rehearsal import analyze_rehearsal
+from loanlab.project import session_config, start_project
 from tests.support.server import Server
 from tests.support.visitor import Visitor
 
@@ -72,6 +74,20 @@ def test_a_recipe_of_the_docs_runs_from_rehearsal_to_verdict(project, recipe, ou
     coefficients = pd.read_csv(project / out / "coefficients.csv")
     terms = set(coefficients.query("model == 'factorial'")["term"])
     assert ["improvement_cost[10]:tone[warm]", "approval_bias[0.05]"][recipe] in terms
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"improvement": "none"}, "improvement never varies"),
+        ({"lender": "learning", "markets": 1}, "tested with one market"),
+    ],
+)
+def test_a_rehearsal_refuses_a_hypothesis_that_no_sample_could_test(project, change, cause):
+    claim = '{"H1": {"outcome": "improvement", "term": "fair_ai"}}'
+    config = session_config("study1", change | {"hypotheses": claim})
+    with pytest.raises(LoanlabError, match=cause):
+        analyze_rehearsal(config, project / "wide.csv", project / "results")
 
 
 def test_a_template_reads_the_level_of_an_own_factor(project):
