@@ -17,7 +17,7 @@ WITHDRAWN = player_column("debrief", "withdrawn")
 
 # Stata drops a header's dots, and R's clean_names() makes them underscores.
 _WITHOUT_DOTS = re.compile(
-    r"(?:(participant)|(session)_?(config)?|(\w+?)_?(\d+)_?(player|group|subsession))_?(\w+)"
+    r"(?:(participant)|(session)_?(config)?|(\w{1,100}?)_?(\d{1,4})_?(player|group|subsession))_?(\w+)"
 )
 _LONGEST_IN_STATA = 32
 _OTREE_FIELDS = ("round_number", "id_in_group", "id_in_subsession", "real_world_currency_per_point")

@@ -13,6 +13,9 @@ MOST_EMPTY_CELLS = 2_000_000
 """A sheet may span this many, or 20 for each filled one if that is more."""
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>')
+_REPEATED_ROWS = re.compile(rb'number-rows-repeated="(\d{1,9})"')
+_MOST_REPEATED_ROWS = 10_000
+_ADVICE = "Delete the stray cell that lies far from the table"
 
 
 def open_tabs(path: Path) -> list[CalamineSheet]:
@@ -35,6 +38,8 @@ def _refuse_stray_cells(path: Path) -> None:
     """Calamine sets memory aside for every cell up to the furthest, so look before it does."""
     with zipfile.ZipFile(path) as archive:
         for name in archive.namelist():
+            if name == "content.xml":
+                _refuse_gap_in_ods(archive.read(name))
             cells = _FILLED_CELL.findall(archive.read(name)) if "worksheets/" in name else []
             if not cells:
                 continue
@@ -46,9 +51,16 @@ def _refuse_stray_cells(path: Path) -> None:
                 rightmost = next(cell for cell in reversed(cells) if cell[0] == last_column)
                 corners = dict.fromkeys(b"".join(cell).decode() for cell in (lowest, rightmost))
                 raise ValueError(
-                    f"a sheet reaches to {' and '.join(corners)}, but is nearly all empty. "
-                    "Delete the stray cell that lies far from the table"
+                    f"a sheet reaches to {' and '.join(corners)}, but is nearly empty. {_ADVICE}"
                 )
+
+
+def _refuse_gap_in_ods(content: bytes) -> None:
+    """Its cells have no addresses. Empty rows are written once, with their number."""
+    for table in content.split(b"</table:table>"):
+        above_last_cell = table.rpartition(b"office:value-type")[0]
+        if (empty := sum(map(int, _REPEATED_ROWS.findall(above_last_cell)))) > _MOST_REPEATED_ROWS:
+            raise ValueError(f"a sheet has {empty:,} empty rows above its last cell. {_ADVICE}")
 
 
 def _column_number(letters: bytes) -> int:

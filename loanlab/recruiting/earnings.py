@@ -30,6 +30,8 @@ _TEXTS = {
     "currency": "session.config.currency",
     **{way.key: f"session.config.{way.key}" for way in Exit},
 }
+# In dollars or pounds. A spreadsheet can take 3.30 for a date, and save that as 11018.
+_NO_BONUS_REACHES = {"prolific": 10_000}
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,12 @@ def _earners(sheet: Sheet) -> Iterator[Earner | None]:
             continue
         if bonuses[row] < 0:
             raise sheet.error(row, "participant.payoff is negative")
+        if bonuses[row] >= _NO_BONUS_REACHES.get(platforms[row].lower(), 10**12):
+            raise sheet.error(
+                row,
+                f"participant.payoff is {bonuses[row]:g}, which cannot be a bonus. "
+                "Use the export as downloaded",
+            )
         try:
             study = _study(platforms[row].lower(), fees[row], text["currency"][row] or "USD")
             ending = _ending(text["ending"][row])

@@ -1,6 +1,7 @@
 import csv
 import subprocess
 import sys
+import zipfile
 
 import openpyxl
 import pytest
@@ -143,3 +144,23 @@ def test_a_stray_cell_far_from_the_table_is_named_before_it_fills_the_memory(tmp
     book.save(tmp_path / "table.xlsx")
     with pytest.raises(SheetError, match=f"{stray}.*stray cell"):
         read_sheet(tmp_path / "table.xlsx", REQUIRED)
+
+
+def test_a_stray_cell_in_libreoffices_format_is_refused_but_not_its_empty_last_rows(tmp_path):
+    def save(*rows):
+        with zipfile.ZipFile(tmp_path / "table.ods", "w") as book:
+            book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+            book.writestr(
+                "content.xml", f'<table:table table:name="a">{"".join(rows)}</table:table>'
+            )
+        return tmp_path / "table.ods"
+
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    filled = f"<table:table-row>{''.join(map(cell.format, REQUIRED))}</table:table-row>"
+    gap = (
+        '<table:table-row table:number-rows-repeated="99998"><table:table-cell/></table:table-row>'
+    )
+    assert read_sheet(save(filled, gap), REQUIRED).header == REQUIRED
+    with pytest.raises(SheetError, match=r"99,998 empty rows.*stray cell"):
+        read_sheet(save(filled, gap, filled), REQUIRED)

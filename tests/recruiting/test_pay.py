@@ -302,6 +302,17 @@ def test_an_id_that_cannot_be_right_is_held_back_until_it_is(office, label, plat
     assert office.pay(person(1, platform=platform)) == lines(1)
 
 
+@pytest.mark.parametrize(("bonus", "platform"), [("11018", "prolific"), ("1e30", "link")])
+def test_a_bonus_that_cannot_be_right_reaches_neither_ledger_nor_batch(office, bonus, platform):
+    with pytest.raises(LoanlabError, match=r"row 2: .* cannot be a bonus"):
+        office.pay(person(1, payoff=bonus, platform=platform))
+    assert not office.ledger.exists()
+
+
+def test_a_header_of_very_many_digits_does_not_stall_the_payment(office):
+    assert office.pay(person(1) | {"1" * 500_000: ""}) == lines(1)
+
+
 def test_an_id_that_was_spoilt_in_the_ledger_is_not_written_again_or_paid_again(office):
     office.pay(person(1))
     office.out.unlink()
