@@ -38,7 +38,7 @@ _FINISHED = Advice("Finished", is_routine=True)
 _NO_CODE = Advice("Finished, but submitted NOCODE or a wrong code", Step.APPROVE)
 _LOST = Advice(
     "Submitted on Prolific, and finished by the ledger or by their code, though not in our data. "
-    "If a restore or an erasure lost them, approve them on Prolific",
+    "If a restore or an erasure lost them, approve them on Prolific, and check their bonus there",
     Step.BY_HAND,
 )
 
@@ -57,7 +57,9 @@ def advice_for_finisher(submission: Submission, own_code: str) -> Advice:
 
 def advice_for_other(submission: Submission, is_known: bool, may_be_lost: bool) -> Advice:
     if submission.status in APPROVED:
-        return Advice("Approved on Prolific, but not finished in our data. That is final: leave it")
+        if_lost = "If a restore or an erasure lost them, check their bonus on Prolific"
+        task = if_lost if may_be_lost else "That is final: leave it"
+        return Advice(f"Approved on Prolific, but not finished in our data. {task}")
     state = "did not finish" if is_known else "unknown to us or turned away"
     if submission.status != "awaiting_review":
         return Advice("Not finished" if is_known else state.capitalize(), is_routine=True)

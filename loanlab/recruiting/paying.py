@@ -22,7 +22,8 @@ _CHANGED = "Already listed, with another bonus than the export now has. Settle t
 _AGAIN = "Listed only once, though they finished this session in two places. Settle these by hand"
 _TAB = (
     "Not listed, because the admin's Prolific tab pays them, or shows a bonus on Prolific. "
-    'For those still due, its "Pay by file instead" and a new export would list them'
+    'For those still due, its "Pay by file instead" and a new export would list them. '
+    "If a restore has lost them, look on Prolific, and pay by hand"
 )
 _IF_CURRENT = ". If the wide export is the newer file, ask them to return it"
 _DEBRIEF = "Owed the debrief, unless still playing: they agreed, and left before answering it"

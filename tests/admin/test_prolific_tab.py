@@ -11,13 +11,16 @@ import pytest
 import requests
 from axe_playwright_python.sync_playwright import Axe
 
-from tests.support.browser import PHONE, press
+from tests.support.browser import DESKTOP, PHONE, press
 from tests.support.commands import loanlab
 from tests.support.paying import Office
 from tests.support.prolific import PROJECT, TOKEN, ProlificStandIn
 from tests.support.recruits import PROLIFIC, new_id, prolific_link
-from tests.support.server import Server, csrf_token
+from tests.support.server import Server, Session, csrf_token
 from tests.support.visitor import Visitor
+
+FITS = """[...document.querySelectorAll("html, .table-responsive")]
+    .every(box => box.scrollWidth <= box.clientWidth)"""
 
 
 @pytest.fixture(scope="module")
@@ -35,20 +38,24 @@ def server(stand_in, tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _as_new(stand_in):
     stand_in.mend()
-    stand_in.currency, stand_in.is_slow_to_show = "USD", False
+    stand_in.currency, stand_in.funds, stand_in.is_slow_to_show = "USD", 1_000_000, False
 
 
 def public(link):
     return "https://example.org/join/" + link.rpartition("/")[2]
 
 
+def finish(visitor, **answers):
+    visitor.go_to("Round").submit().submit(action="stop").go_to("Debrief").submit(**answers)
+
+
 class Desk:
     """A session, a researcher without a browser, and people who come from Prolific."""
 
-    def __init__(self, server, stand_in, config="study3", **keys):
+    def __init__(self, server, stand_in, config="study3", session=None, **keys):
         self.stand_in, self.admin = stand_in, server.admin()
         keys = PROLIFIC | {"study_family": new_id()} | keys
-        self.session = server.create_session(config, 1, **keys)
+        self.session = session or server.create_session(config, 1, **keys)
         self.url = f"{server.url}/SessionProlific/{self.session.code}"
         self.token = csrf_token(self.admin.get(f"{server.url}/SessionPeople/{self.session.code}"))
 
@@ -84,7 +91,7 @@ class Desk:
         submission = self.stand_in.submit(study, person, status, code)
         visitor = Visitor(prolific_link(self.session, person, study, submission)).submit()
         if finishes:
-            visitor.go_to("Round").submit().submit(action="stop").go_to("Debrief").submit(**answers)
+            finish(visitor, **answers)
         return person
 
     def bonuses(self):
@@ -94,10 +101,24 @@ class Desk:
 def look(tab, name):
     """LOANLAB_SCREENSHOTS names a folder for pictures of each step."""
     assert Axe().run(tab, context=".prolific").response["violations"] == []
-    assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert TOKEN not in tab.content()
-    if folder := os.environ.get("LOANLAB_SCREENSHOTS"):
-        tab.screenshot(path=f"{folder}/prolific-{name}.png", full_page=True)
+    for viewport in (PHONE, DESKTOP):
+        tab.set_viewport_size(viewport)
+        assert tab.evaluate(FITS), name
+        if folder := os.environ.get("LOANLAB_SCREENSHOTS"):
+            tab.screenshot(path=f"{folder}/{name}-{viewport['width']}.png", full_page=True)
+
+
+def create_session(tab, server, **keys):
+    tab.goto(f"{server.url}/create_session")
+    tab.select_option("[name=session_config]", "study3")
+    tab.fill("[name=num_participants]", "2")
+    tab.locator("#config-study3").get_by_text("Configure session").click()
+    for key, value in keys.items():
+        tab.fill(f"[name='study3.{key}']", str(value))
+    press(tab, "Create")
+    link = tab.inner_text("#link").partition("?")[0]
+    return Session(server, {"code": tab.url.rpartition("/")[2], "session_wide_url": link})
 
 
 def confirm(tab, task, name):
@@ -109,8 +130,7 @@ def confirm(tab, task, name):
 
 
 def test_from_a_new_session_to_everyone_paid(server, stand_in, tab):
-    desk = Desk(server, stand_in, target=2)
-    tab.goto(f"{server.url}/SessionStartLinks/{desk.session.code}")
+    desk = Desk(server, stand_in, session=create_session(tab, server, **PROLIFIC, target=2))
     tab.get_by_role("link", name="Prolific", exact=True).click()
     tab.select_option("#project", PROJECT)
     tab.fill("#link", public(desk.session.link))
@@ -139,10 +159,9 @@ def test_from_a_new_session_to_everyone_paid(server, stand_in, tab):
     confirm(tab, "Send debrief: 2 people", "debrief")
     sums = confirm(tab, "Pay bonus: 4 people", "bonus")
     assert {"$13.20", "$4.40", "$17.60", *paid} <= set(sums.split())
-    assert "There is nothing to approve, pay or send" in tab.inner_text(".prolific")
+    done = tab.inner_text(".prolific")
+    assert "nothing to approve, pay or send" in done and "4 of 4" in done
     look(tab, "done")
-    tab.set_viewport_size(PHONE)
-    look(tab, "phone")
 
     assert desk.bonuses() == {person: [330] for person in paid}
     debriefs = dict(stand_in.messages)
@@ -163,7 +182,10 @@ def test_a_workspace_in_another_currency_is_refused_and_pounds_stay_pounds(serve
     assert "pays in USD, but this session promises GBP" in desk.draft()
     stand_in.currency = "GBP"
     person = desk.publish().recruit()
-    assert "£4.40" in desk.post("bonus") and "$" not in desk.page().partition("<form")[2]
+    for stand_in.funds, is_short in ((439, True), (440, False)):
+        asked = desk.post("bonus")
+        assert "£4.40" in asked and ("does not cover this" in asked) == is_short
+    assert "$" not in desk.page().partition("<form")[2]
     desk.post("bonus", confirmed=desk.ask("bonus"))
     assert desk.bonuses() == {person: [330]}
 
@@ -238,6 +260,28 @@ def test_two_clicks_at_once_pay_once_while_people_play_on(server, stand_in):
     assert "In doubt" not in desk.page()
 
 
+def test_a_click_that_the_browser_gave_up_for_a_second_pays_once(server, stand_in):
+    desk = Desk(server, stand_in).publish()
+    person, stand_in.is_slow_to_show = desk.recruit(), True
+    form = {"csrftoken": desk.token, "action": "bonus", "confirmed": desk.ask("bonus")}
+    stand_in.fail("order_bonuses", "hang")  # the bonus is found to be owed, and not yet marked
+    for _ in range(2):
+        with pytest.raises(requests.Timeout):
+            desk.admin.post(desk.url, form, timeout=(60, 0.5))
+        assert stand_in.hanging.wait(60)
+    stand_in.release.set()
+    assert "Sent. Prolific shows it" in desk.page() and desk.bonuses() == {person: [330]}
+
+
+def test_an_id_that_prolific_refuses_holds_up_nobody_else(server, stand_in):
+    desk = Desk(server, stand_in).publish()
+    refused, other = desk.recruit(), desk.recruit()
+    stand_in.unpayable.add(refused)
+    assert f"Prolific refuses their ID: {refused}" in desk.post("bonus")
+    desk.post("bonus", confirmed=desk.ask("bonus"))
+    assert desk.bonuses() == {other: [330]} and f"{refused} did not take part" in desk.post("bonus")
+
+
 def test_a_bonus_is_either_the_tabs_or_for_loanlab_pay(server, stand_in, tmp_path):
     desk, office = Desk(server, stand_in).publish(), Office(tmp_path)
     desk.recruit()
@@ -247,8 +291,30 @@ def test_a_bonus_is_either_the_tabs_or_for_loanlab_pay(server, stand_in, tmp_pat
     confirmed = desk.ask("bonus")
     desk.post("leave_to_pay", confirmed="yes")
     desk.post("bonus", confirmed=confirmed)
-    assert second not in desk.bonuses()
+    assert second not in desk.bonuses() and "The bonus of 1 person is left to" in desk.page()
     assert office.pay(*desk.session.export()) == [f"{second},3.30"]
+
+
+def test_people_who_came_before_their_draft_was_found_stay_with_loanlab_pay(
+    server, stand_in, tmp_path
+):
+    desk = Desk(server, stand_in)
+    stand_in.fail("create_study", 500, after=True)
+    desk.draft()
+    desk.study["status"] = "ACTIVE"  # published on Prolific
+    person = desk.recruit()
+    assert Office(tmp_path).pay(*desk.session.export()) == [f"{person},3.30"]
+    assert "is left to" in desk.draft()
+    desk.post("bonus", confirmed=f"{person}:330")
+    assert desk.bonuses() == {}
+
+
+def test_work_for_another_study_is_not_approved_in_this_one(server, stand_in):
+    desk, person = Desk(server, stand_in), new_id()
+    finish(Visitor(prolific_link(desk.session, person)).submit())
+    stand_in.submit(desk.publish().study["id"], person, code="CREPEAT")
+    assert "Approve:" not in desk.page() and "Ask for a return: 1" in desk.page()
+    assert desk.session.export()[0]["participant.submission_status"] == ""
 
 
 @pytest.mark.parametrize("after", [False, True])

@@ -4,8 +4,10 @@ import pytest
 
 from loanlab.core.money import Money
 from loanlab.project import session_config
+from loanlab.recruiting.desk.publishing import projects
 from loanlab.recruiting.draft import Earlier, study_definition
 from loanlab.recruiting.prolific_api import Connection, InDoubtError, Prolific, ProlificError
+from loanlab.recruiting.prolific_api.replies import BonusOrder
 from tests.support import prolific as support
 from tests.support.paying import pid
 from tests.support.prolific import PROJECT, ROUTES, TOKEN, ProlificStandIn
@@ -40,11 +42,11 @@ def test_a_study_goes_from_its_draft_to_its_bonuses(stand_in, prolific):
     assert prolific.price_cents(400, 5) == 2667
     assert [prolific.country_choice(country) for country in ("BR", "CZ")] == ["37", "65"]
     study = prolific.draft(DEFINITION, project.id, "abc").id
-    statuses = [
-        prolific.transition(study, action).status for action in ("PUBLISH", "PUBLISH", "PAUSE")
-    ]
-    assert statuses == ["ACTIVE", "ACTIVE", "PAUSED"]
-    assert prolific.set_places(study, 7).total_available_places == 7
+    for action, status in (("PUBLISH", "ACTIVE"), ("PUBLISH", "ACTIVE"), ("PAUSE", "PAUSED")):
+        prolific.transition(study, action)
+        assert prolific.study(study).status == status
+    prolific.set_places(study, 7)
+    assert prolific.study(study).total_available_places == 7
 
     finished, left = stand_in.submit(study, pid(1), code="c1"), stand_in.submit(study, pid(2))
     prolific.approve([finished])
@@ -61,12 +63,21 @@ def test_a_study_goes_from_its_draft_to_its_bonuses(stand_in, prolific):
     assert set(stand_in.calls) == {route.__name__ for route in ROUTES.values()}
 
 
-@pytest.mark.parametrize("gives_links", [True, False])
 @pytest.mark.parametrize("count", [0, 1, 200, 201])
-def test_every_page_of_submissions_is_read(stand_in, prolific, count, gives_links):
-    stand_in.gives_links = gives_links
+def test_every_page_of_submissions_is_read(stand_in, prolific, count):
     ids = [stand_in.submit(STUDY_ID, pid(number)) for number in range(count)]
-    assert [found.id for found in prolific.submissions(STUDY_ID)] == ids
+    for stand_in.paging in ("links", "404", "empty page", "none"):
+        assert [found.id for found in prolific.submissions(STUDY_ID)] == ids
+
+
+def test_an_order_without_its_amount_is_checked_by_its_total():
+    order = BonusOrder.read({"id": "a", "total_amount": 595, "fees": 142, "vat": 28})
+    assert order.bonus_cents == 425
+
+
+def test_a_workspace_whose_balance_is_hidden_is_left_out(stand_in, prolific):
+    stand_in.fail("balance", 403)
+    assert [len(projects(prolific)) for _ in range(2)] == [0, 1]
 
 
 @pytest.mark.parametrize("after", [False, True])

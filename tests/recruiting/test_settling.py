@@ -2,8 +2,7 @@ import time
 
 import pytest
 
-from loanlab.recruiting.desk.cases import SETTLING_SECONDS
-from loanlab.recruiting.desk.records import Mark
+from loanlab.recruiting.desk.records import SETTLING_SECONDS, Mark
 from loanlab.recruiting.desk.settling import ticket
 from loanlab.recruiting.mismatches import Step
 from loanlab.recruiting.prolific_api import ProlificError
@@ -57,6 +56,15 @@ def test_a_bonus_given_by_hand_after_the_confirmation_is_not_paid_again(stand_in
     assert "shows $0.50 already. Give whatever" in desk.cases()[1].bonus_advice.why
 
 
+def test_nobody_is_told_to_give_the_rest_while_our_payment_is_on_its_way(stand_in, desk):
+    stand_in.is_slow_to_show = True
+    desk.take(Step.BONUS, tickets(desk))
+    stand_in.submissions[stand_in.ids[0]]["bonus_payments"].append(50)
+    assert desk.cases()[0].bonus_advice.why.startswith("Sent")
+    stand_in.show_bonuses()
+    assert desk.cases()[0].bonus_advice.why.startswith("Prolific shows $1.50 already")
+
+
 def test_a_bonus_on_an_earlier_submission_counts_and_the_later_one_is_approved(stand_in, desk):
     earlier = stand_in.submit(STUDY_ID, pid(0), "RETURNED")
     stand_in.submissions[earlier]["bonus_payments"].append(100)
@@ -79,6 +87,14 @@ def test_a_clear_refusal_leaves_the_bonuses_owed(stand_in, desk):
     assert tickets(desk) == confirmed
 
 
+def test_a_refusal_of_the_second_try_leaves_the_first_in_doubt(stand_in, desk):
+    desk.records.mark_bonuses([pid(0)], Mark("in_doubt", time.time() - SETTLING_SECONDS - 1))
+    stand_in.fail("pay", 400)
+    with pytest.raises(ProlificError, match="refused"):
+        desk.take(Step.BONUS_AGAIN, tickets(desk, Step.BONUS_AGAIN))
+    assert desk.cases()[0].bonus_advice.why.startswith("In doubt")
+
+
 def test_only_a_payment_that_was_never_answered_can_be_sent_again_an_hour_later(stand_in, desk):
     long_ago = time.time() - SETTLING_SECONDS - 1
     marks = Mark("in_doubt", long_ago), Mark("in_doubt", time.time()), Mark("sent", long_ago)
@@ -93,4 +109,7 @@ def test_only_a_payment_that_was_never_answered_can_be_sent_again_an_hour_later(
 def test_a_stranger_with_a_finishers_code_is_never_asked_to_return(stand_in, desk):
     stand_in.submit(STUDY_ID, pid(8), code="cfinished")
     stand_in.submit(STUDY_ID, pid(9), code="NOCODE")
-    assert [case.steps for case in desk.cases()[3:]] == [[Step.BY_HAND], [Step.RETURN]]
+    stand_in.submit(STUDY_ID, pid(7), "APPROVED", "CFINISHED")
+    lost, stranger, approved = desk.cases()[3:]
+    assert (lost.steps, stranger.steps) == ([Step.BY_HAND], [Step.RETURN])
+    assert "check their bonus" in approved.advice.why

@@ -43,11 +43,11 @@ class ProlificStandIn(StandIn):
     def __init__(self, currency="USD"):
         if SPECIFICATION:
             specification()  # which takes too long for the first call
-        self.currency, self.gives_links = currency, True
+        self.currency, self.funds, self.paging = currency, 1_000_000, "links"
         self.studies, self.submissions, self.orders, self.messages = {}, {}, {}, []
         self.calls, self.violations, self._faults = [], [], defaultdict(list)
         self.release, self.hanging = threading.Event(), threading.Event()
-        self.is_slow_to_show, self._unshown = False, []
+        self.is_slow_to_show, self._unshown, self.unpayable = False, [], set()
 
     @property
     def environment(self):
@@ -63,6 +63,8 @@ class ProlificStandIn(StandIn):
 
     def mend(self):
         self._faults.clear()
+        self.release.set()
+        self.release, self.hanging = threading.Event(), threading.Event()
 
     def submit(self, study, person, status="AWAITING REVIEW", code=None):
         """What a participant does on Prolific. Returns the submission's ID."""
@@ -124,13 +126,16 @@ class ProlificStandIn(StandIn):
         return Refused(fault, "Injected.").reply if fault else reply
 
     def _page(self, items, query):
+        """The specification does not say how a list ends, so `paging` has several ways."""
+        if self.paging == "none":
+            return 200, {"results": items}
         number, size = int(query["page"]), min(int(query["page_size"]), LARGEST_PAGE)
         results = items[(number - 1) * size : number * size]
-        if number > 1 and not results:
+        if number > 1 and not results and self.paging != "empty page":
             raise Refused(404, "Invalid page.")
         following = f"{self.url}/?{urlencode(query | {'page': number + 1})}"
-        links = {"_links": {"next": {"href": following if number * size < len(items) else None}}}
-        return 200, {"results": results} | (links if self.gives_links else {})
+        links = {"next": {"href": following if number * size < len(items) else None}}
+        return 200, {"results": results, "_links": links if self.paging == "links" else None}
 
     def workspaces(self, _):
         return 200, {"results": [{"id": WORKSPACE, "title": "Synthetic workspace"}]}
@@ -139,7 +144,7 @@ class ProlificStandIn(StandIn):
         return 200, {"results": [{"id": PROJECT, "title": "Synthetic project", "type": "PRIVATE"}]}
 
     def balance(self, workspace, _):
-        return 200, {"currency_code": self.currency, "available_balance": 1_000_000}
+        return 200, {"currency_code": self.currency, "available_balance": self.funds}
 
     def price(self, body):
         return 200, {"total_cost": body["reward"] * body["total_available_places"] * 4 / 3}
@@ -180,7 +185,10 @@ class ProlificStandIn(StandIn):
         )
 
     def get_submission(self, submission, _):
-        return 200, self.submissions[submission]
+        """With no more than the specification promises."""
+        found = self.submissions[submission]
+        names = ("id", "started_at", "status", "study_id", "bonus_payments")
+        return 200, {name: found[name] for name in names if found[name]}
 
     def approve(self, body):
         for key in body["submission_ids"]:
@@ -200,7 +208,7 @@ class ProlificStandIn(StandIn):
         own = [s for s in self.submissions.values() if s["study_id"] == body["study_id"]]
         known = {s[name]: s for s in own for name in ("id", "participant_id")}
         lines = [line.split(",") for line in body["csv_bonuses"].splitlines()]
-        if unknown := [person for person, _ in lines if person not in known]:
+        if unknown := [who for who, _ in lines if who not in known or who in self.unpayable]:
             raise Refused(400, [f"{unknown[0]} did not take part in this study."])
         key = secrets.token_hex(12)
         self.orders[key] = [(known[person], int(Decimal(paid) * 100)) for person, paid in lines]

@@ -1,6 +1,5 @@
 """One person's submission beside our record of them, and the steps that it calls for."""
 
-import time
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,14 +9,15 @@ from loanlab.recruiting.desk.records import BonusStatus, Recruit
 from loanlab.recruiting.mismatches import Advice, Step, advice_for_finisher, advice_for_other
 from loanlab.recruiting.prolific_api.replies import ListedSubmission
 
-SETTLING_SECONDS = 3600  # Prolific says that a bonus shows within minutes
 UNDER_WAY = ("reserved", "active", "processing", "unknown")
 
+PAID = Advice("Paid", is_routine=True)
+BY_FILE = Advice("For loanlab pay", is_routine=True)
 _NO_SUBMISSION = "Finished, but has no submission in this study, so it cannot pay them"
 _BONUS_ADVICE: dict[str, Advice] = {
     BonusStatus.DUE: Advice("Owed", Step.BONUS, is_routine=True),
     BonusStatus.SENT: Advice("Sent. Prolific shows it within minutes", is_routine=True),
-    BonusStatus.PAID: Advice("Paid", is_routine=True),
+    BonusStatus.PAID: PAID,
     BonusStatus.IN_DOUBT: Advice(
         "In doubt: Prolific has not said that it took the payment. If it still shows none "
         "after an hour, you can send it again"
@@ -69,16 +69,16 @@ class Case:
         if not (self.recruit and self.listed and self.bonus_cents):
             return None
         if self.paid_cents == self.bonus_cents:
-            return _BONUS_ADVICE[BonusStatus.PAID]
+            return PAID
         if self.paid_cents:
             shown = f"Prolific shows {self.money.format(self.paid_cents)} already"
             if self.paid_cents > self.bonus_cents:
-                return Advice(shown)
+                return Advice(f"{shown}. If all that was for something else, add this on Prolific")
             return Advice(f"{shown}. Give whatever is still owed on Prolific", Step.BY_HAND)
-        status, marked = self.recruit.bonus
-        if time.time() - marked > SETTLING_SECONDS and status in _LATE_ADVICE:
-            return _LATE_ADVICE[status]
-        return _BONUS_ADVICE.get(status, Advice("For loanlab pay", is_routine=True))
+        mark = self.recruit.bonus
+        if mark.status in _LATE_ADVICE and not mark.may_still_show:
+            return _LATE_ADVICE[mark.status]
+        return _BONUS_ADVICE.get(mark.status, BY_FILE)
 
     @cached_property
     def steps(self) -> list[Step]:

@@ -20,7 +20,12 @@ class Project(NamedTuple):
 def projects(prolific: Prolific) -> list[Project]:
     found = []
     for workspace in prolific.workspaces():
-        currency = prolific.balance(workspace.id).currency_code
+        try:
+            currency = prolific.balance(workspace.id).currency_code
+        except ProlificError as error:
+            if error.status in (403, 404):  # a member need not be allowed to see its money
+                continue
+            raise
         found += [
             Project(project.id, f"{workspace.title}: {project.title}", workspace.id, currency)
             for project in prolific.projects(workspace.id)

@@ -1,9 +1,12 @@
 """What we know of a session's recruits, and what we note about them."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple, Protocol
+
+SETTLING_SECONDS = 3600  # Prolific says that a bonus shows within minutes
 
 
 class BonusStatus(StrEnum):
@@ -26,6 +29,11 @@ class Mark(NamedTuple):
     status: str
     time: float = 0
 
+    @property
+    def may_still_show(self) -> bool:
+        is_recent = time.time() - self.time <= SETTLING_SECONDS
+        return is_recent and self.status in (BonusStatus.IN_DOUBT, BonusStatus.SENT)
+
 
 @dataclass(frozen=True)
 class Recruit:
@@ -36,6 +44,8 @@ class Recruit:
     bonus: Mark
     completion_code: str = ""
     is_owed_debrief: bool = False
+    study: str = ""
+    """The Prolific study that sent them, if their link said so."""
 
 
 class Records(Protocol):

@@ -37,8 +37,15 @@ class Settlement:
         """Ask Prolific, and note its answers. Bonuses cost a call for each unpaid person."""
         listed = _by_person(self.prolific.submissions(self.study_id))
         # Read after Prolific's list, so that whoever has submitted has finished here too.
-        recruits = {recruit.person: recruit for recruit in self.records.recruits()}
-        statuses = {person: own[-1].submission.status for person, own in listed.items()}
+        recruits = {
+            recruit.person: recruit
+            for recruit in self.records.recruits()
+            # What someone did for another study is not what they submitted to this one.
+            if recruit.study in ("", self.study_id) or recruit.person not in listed
+        }
+        statuses = {
+            who: own[-1].submission.status for who, own in listed.items() if who in recruits
+        }
         self.records.note("submission_status", statuses)
         paid = self._find_paid(recruits.values(), listed) if with_bonuses else {}
         finishers = [person for person, recruit in recruits.items() if recruit.has_finished]
@@ -58,9 +65,15 @@ class Settlement:
     def calling_for(self, step: Step) -> list[Case]:
         return [case for case in self.cases(step in BONUS_STEPS) if step in case.steps]
 
-    def quote(self, cases: Sequence[Case]) -> list[BonusOrder]:
-        """Prolific's own sums for these bonuses. Nothing is paid."""
-        return list(map(self._order, _batches(cases)))
+    def quote(self, cases: Sequence[Case]) -> tuple[Sequence[Case], float]:
+        """Those whose bonuses Prolific accepts, and its charge with fees. Nothing is paid."""
+        try:
+            return cases, sum(self._order(batch).total_amount for batch in _batches(cases))
+        except ProlificError as error:  # one ID that it names must not hold up the others
+            others = [case for case in cases if case.person not in str(error)]
+            if error.status == 400 and 0 < len(others) < len(cases):
+                return self.quote(others)
+            raise
 
     def take(self, step: Step, confirmed: Collection[str]) -> int:
         """Act for those who were confirmed and still call for it, and return how many they are."""
@@ -75,10 +88,10 @@ class Settlement:
             self._debrief([case.person for case in cases])
         elif step in BONUS_STEPS:
             for batch in _batches(cases):
-                self._pay(batch)
+                self._pay(batch, step)
         return len(cases)
 
-    def _pay(self, cases: Sequence[Case]) -> None:
+    def _pay(self, cases: Sequence[Case], step: Step) -> None:
         order, people = self._order(cases), [case.person for case in cases]
         self.records.mark_bonuses(people, Mark(BonusStatus.IN_DOUBT, time.time()))
         try:
@@ -86,7 +99,8 @@ class Settlement:
         except InDoubtError:
             raise
         except ProlificError:  # a clear refusal, as when the funds are short
-            self.records.mark_bonuses(people, Mark(BonusStatus.DUE, time.time()))
+            if step == Step.BONUS:  # it says nothing about an earlier try
+                self.records.mark_bonuses(people, Mark(BonusStatus.DUE, time.time()))
             raise
         self.records.mark_bonuses(people, Mark(BonusStatus.SENT, time.time()))
 
@@ -107,7 +121,9 @@ class Settlement:
         """Mark those for whom Prolific shows a bonus, and return the sum of each."""
 
         def total(recruit: Recruit) -> int:
-            return sum(sum(self.prolific.paid_cents(own.id)) for own in listed[recruit.person])
+            cents = sum(sum(self.prolific.paid_cents(own.id)) for own in listed[recruit.person])
+            # Or the researcher would be told to give the rest, while ours is on its way.
+            return 0 if cents < recruit.bonus_cents and recruit.bonus.may_still_show else cents
 
         earners = (r for r in recruits if r.bonus_cents and r.person in listed)
         unpaid = [recruit for recruit in earners if recruit.bonus.status != BonusStatus.PAID]

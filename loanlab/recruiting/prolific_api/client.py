@@ -76,15 +76,12 @@ class Prolific:
     def study(self, study: str) -> Listing:
         return Listing.read(self._api.ask("GET", _path("studies", study)))
 
-    def transition(self, study: str, action: Action) -> Listing:
-        if (found := self.study(study)).status in _ALREADY_DONE[action]:
-            return found
-        path = _path("studies", study, "transition")
-        return Listing.read(self._api.post_once(path, {"action": action}))
+    def transition(self, study: str, action: Action) -> None:
+        if self.study(study).status not in _ALREADY_DONE[action]:
+            self._api.post_once(_path("studies", study, "transition"), {"action": action})
 
-    def set_places(self, study: str, total: int) -> Listing:
-        body = {"total_available_places": total}
-        return Listing.read(self._api.ask("PATCH", _path("studies", study), json=body))
+    def set_places(self, study: str, total: int) -> None:
+        self._api.ask("PATCH", _path("studies", study), json={"total_available_places": total})
 
     def submissions(self, study: str) -> list[ListedSubmission]:
         listed = self._api.results(
@@ -119,10 +116,10 @@ class Prolific:
         lines = "\n".join(f"{person},{money.plain(amount)}" for person, amount in cents.items())
         body = {"study_id": study, "csv_bonuses": lines}
         order = BonusOrder.read(self._api.ask("POST", "submissions/bonus-payments/", json=body))
-        if round(order.amount) != (total := sum(cents.values())):
+        if order.bonus_cents != (total := sum(cents.values())):
             raise ProlificError(
-                f"Prolific makes these bonuses {money.format(order.amount)}, but they are "
-                f"{money.format(total)}. Nothing was paid"
+                f"Prolific makes these bonuses {money.format(order.bonus_cents)}, but they are "
+                f"{money.format(total)}. They were not paid"
             )
         return order
 
@@ -133,7 +130,7 @@ class Prolific:
     def paid_cents(self, submission: str) -> list[int]:
         """Each bonus paid on it, by anyone. A payment takes minutes to show here."""
         paid = PaidBonuses.read(self._api.ask("GET", _path("submissions", submission)))
-        return [round(amount) for amount in paid.bonus_payments]
+        return [round(amount) for amount in paid.bonus_payments or []]
 
 
 def _path(*parts: str) -> str:

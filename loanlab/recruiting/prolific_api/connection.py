@@ -70,6 +70,7 @@ class Connection:
 
     def results(self, path: str, **params: Any) -> Iterator[Any]:
         """Every item of a list. Only the query of a link is followed, so the token stays here."""
+        last = None
         while True:
             try:
                 page = self.ask("GET", path, params=params)
@@ -79,10 +80,13 @@ class Connection:
                 raise
             if not isinstance(page, dict) or "results" not in page:
                 raise ProlificError("Prolific's answer could not be read")
-            yield from page["results"]
-            if following := (page.get("_links", {}).get("next") or {}).get("href"):
-                params = dict(parse_qsl(urlsplit(following).query))
-            elif "_links" not in page and "page" in params and page["results"]:
+            if not page["results"] or page["results"] == last:  # past the end, or not paged at all
+                return
+            yield from (last := page["results"])
+            links = page.get("_links") or {}
+            if following := (links.get("next") or {}).get("href"):
+                params |= parse_qsl(urlsplit(following).query)
+            elif "next" not in links and "page" in params:
                 params["page"] = int(params["page"]) + 1  # the specification promises no links
             else:
                 return

@@ -67,14 +67,21 @@ class ListedSubmission(Reply):
 
 
 class PaidBonuses(Reply):
-    bonus_payments: list[float]
+    id: str
+    bonus_payments: list[float] | None = None  # the specification lets Prolific leave it out
 
 
 class BonusOrder(Reply):
     """Bonuses that are set up, but not paid."""
 
     id: str
-    amount: float
+    amount: float | None = None
     fees: float = 0
     vat: float = 0
     total_amount: float
+
+    @property
+    def bonus_cents(self) -> int:
+        """What the people get. The specification promises only the total."""
+        rest = self.total_amount - self.fees - self.vat
+        return round(rest if self.amount is None else self.amount)

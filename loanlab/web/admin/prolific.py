@@ -1,11 +1,10 @@
 """A session's Prolific tab. `recruiting.desk` does the work, outside oTree's lock."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from markupsafe import escape
 from otree.models import Session
-from otree.views.cbv import enqueue_admin_message
 from starlette.requests import Request
 
 from loanlab.core.changes import read_as
@@ -20,7 +19,7 @@ from loanlab.recruiting.prolific_api import Connection, Prolific, ProlificError
 from loanlab.recruiting.prolific_api.replies import Listing
 from loanlab.web import places, sample, studies
 from loanlab.web.admin import prolific_views as views
-from loanlab.web.admin.page import SessionPage
+from loanlab.web.admin.page import SessionPage, tell
 from loanlab.web.admin.prolific_records import SessionRecords, earlier_participants, outside_lock
 from loanlab.web.bonuses import BonusBook, Drafted, drafted_for, remember_draft
 
@@ -42,9 +41,7 @@ class SessionProlific(SessionPage):
             try:
                 variables = work(Tab(records, link))
             except LoanlabError as error:
-                enqueue_admin_message(
-                    "danger", escape(f"{str(error)[:1].upper()}{str(error)[1:]}.")
-                )
+                tell("danger", f"{str(error)[:1].upper()}{str(error)[1:]}.")
                 variables = {"part": "failed"} if self.request.method == "GET" else None
             if variables is None:
                 return self.redirect("SessionProlific", code=code)
@@ -55,7 +52,7 @@ class SessionProlific(SessionPage):
     def _show(self, session: Session, variables: Variables) -> Any:
         self.session = session
         pays = bool(drafted_for(session)) and not BonusBook(session).is_left_to_pay
-        return self.show(pays_bonuses=pays, **variables)
+        return self.show(**{"pays_bonuses": pays, "is_short": False} | variables)
 
 
 class Tab:
@@ -140,6 +137,7 @@ class Tab:
             return
         size, link = read_as(1, "places", form.get("places")), form.get("link", "").strip()
         places.check_size(size)
+        self.records.read(lambda session: _require_room(session, size))
         if link.partition("?")[0].split("/")[-2:] != self.link.split("/")[-2:]:
             raise ProlificError(f"The link should end as this session's does: {self.link}")
         project = publishing.chosen_project(self.prolific, form.get("project"), self.study)
@@ -152,6 +150,9 @@ class Tab:
         def remember(session: Session) -> None:
             remember_draft(session, Drafted(listing.id, project.workspace))
             self._admit(session, listing.total_available_places)
+            # After a restore, say. Exports have already left these people to `loanlab pay`.
+            if studies.arrivals(session)[listing.id]:
+                BonusBook(session).leave_to_pay()
 
         self.records.write(remember)
 
@@ -181,21 +182,29 @@ class Tab:
 
     def _settle(self, step: Step, confirmed: str | None) -> Variables | None:
         if confirmed:
-            count = self.settlement.take(step, set(confirmed.split()))
-            enqueue_admin_message("success", views.done(step, count))
+            if count := self.settlement.take(step, set(confirmed.split())):
+                tell("success", views.done(step, count))
+            else:
+                tell("warning", "Nothing more was done: nobody you confirmed still needs it.")
             return None
         if not (cases := self.settlement.calling_for(step)):
             return None
-        shown = views.confirmation(step, cases)
         if step in BONUS_STEPS:
-            orders = self.settlement.quote(cases)
-            shown["sums"] = [*views.bonus_sums(orders, self.study.money), *self._balance()]
-        elif step == Step.APPROVE:
+            return self._ask_to_pay(step, cases)
+        shown = views.confirmation(step, cases)
+        if step == Step.APPROVE:
             base = self.study.base_pay_cents(Ending.FINISHED) * len(cases)
             shown["sums"] = [("Base pay", self.study.money.format(base))]
         elif step == Step.DEBRIEF:
             [shown["message"]] = self.records.debriefs([cases[0].person]).values()
         return shown
+
+    def _ask_to_pay(self, step: Step, owed: list[Case]) -> Variables:
+        cases, total = self.settlement.quote(owed)
+        if refused := sorted({case.person for case in owed} - {case.person for case in cases}):
+            tell("warning", f"Still owed, because Prolific refuses their ID: {', '.join(refused)}.")
+        sums = views.bonus_sums(sum(case.bonus_cents for case in cases), total, self.study.money)
+        return views.confirmation(step, cases) | self._beside_balance(sums, total)
 
     def _places_to_add(self, listing: Listing, cases: list[Case]) -> int:
         unfilled = listing.total_available_places - sum(c.status in SUBMITTED for c in cases)
@@ -208,18 +217,25 @@ class Tab:
         self.records.write(lambda session: self._admit(session, total))
 
     def _admit(self, session: Session, total: int) -> None:
-        if total > session.num_participants and not places.can_grow(session.config):
-            raise ProlificError(f"This session cannot grow past {session.num_participants} places")
+        _require_room(session, total)
         if studies.own_study(session) != self.study_id:
             studies.keep_for_study(session, self.study_id)
         places.plan_for(session, total)
 
     def _price(self, listing: Listing, more: int) -> Variables:
         price = self.prolific.price_cents(round(listing.reward), more)
-        return {"sums": [*views.price_sums(self.config, listing, more, price), *self._balance()]}
+        return self._beside_balance(views.price_sums(self.config, listing, more, price), price)
 
-    def _balance(self) -> list[tuple[str, str]]:
-        if not self.drafted:
-            return []
-        available = self.prolific.balance(self.drafted.workspace).available_balance
-        return [("Workspace’s balance", self.study.money.format(available))]
+    def _beside_balance(self, sums: views.Sums, cost: float) -> Variables:
+        """Prolific does not promise to refuse bonuses that the balance does not cover."""
+        if self.drafted:
+            with suppress(ProlificError):  # nobody should wait for their pay over this
+                available = self.prolific.balance(self.drafted.workspace).available_balance
+                balance = ("Workspace’s balance", self.study.money.format(available))
+                return {"sums": [*sums, balance], "is_short": available < cost}
+        return {"sums": sums}
+
+
+def _require_room(session: Session, total: int) -> None:
+    if total > session.num_participants and not places.can_grow(session.config):
+        raise ProlificError(f"This session cannot grow past {session.num_participants} places")

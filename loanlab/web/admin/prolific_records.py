@@ -144,6 +144,7 @@ def _recruits(session: Session) -> list[Recruit]:
             completion_code=code.upper(),
             is_owed_debrief=not is_debriefed
             and is_owed_debrief(own.get(wide.CONSENTED), withdrawn, ending),
+            study=place._vars.get(studies.STUDY, ""),
         )
 
     return [recruit(*found) for found in _places(session).items()]

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from loanlab.core.config import Config
 from loanlab.core.money import Money
 from loanlab.core.study import Study
-from loanlab.recruiting.desk.cases import Case
+from loanlab.recruiting.desk.cases import BY_FILE, PAID, Case
 from loanlab.recruiting.desk.settling import ticket
 from loanlab.recruiting.mismatches import Step
-from loanlab.recruiting.prolific_api.replies import BonusOrder, Listing
+from loanlab.recruiting.prolific_api.replies import Listing
 from loanlab.recruiting.terms import bonus_range_cents
 
 Sums = list[tuple[str, str]]
@@ -55,12 +55,15 @@ STEPS = {
 
 def running(listing: Listing, cases: Sequence[Case]) -> dict[str, Any]:
     counts = {step: sum(step in case.steps for case in cases) for step in STEPS}
+    bonuses = [case.bonus_advice for case in cases if case.bonus_cents]
     unusual = sum(not case.is_routine for case in cases)
     return {
         "part": "running",
         "listing": listing,
         "state": listing.status.capitalize(),
         "tasks": [(step, f"{STEPS[step].task}: {_people(n)}") for step, n in counts.items() if n],
+        "bonuses": f"{bonuses.count(PAID):,} of {len(bonuses):,}" if bonuses else "",
+        "by_file": _people(bonuses.count(BY_FILE)) if BY_FILE in bonuses else "",
         "unusual": _people(unusual) if unusual else "",
         "rows": list(map(_row, sorted(cases, key=lambda case: (case.is_routine, not case.steps)))),
     }
@@ -80,7 +83,7 @@ def confirmation(step: Step, cases: Sequence[Case]) -> dict[str, Any]:
 
 
 def done(step: Step, count: int) -> str:
-    return STEPS[step].done.format(_people(count)) if count else "That was done already."
+    return STEPS[step].done.format(_people(count))
 
 
 def price_sums(config: Config, listing: Listing, places: int, price: int) -> Sums:
@@ -92,8 +95,7 @@ def price_sums(config: Config, listing: Listing, places: int, price: int) -> Sum
     ]
 
 
-def bonus_sums(orders: Sequence[BonusOrder], money: Money) -> Sums:
-    bonuses, total = sum(o.amount for o in orders), sum(o.total_amount for o in orders)
+def bonus_sums(bonuses: int, total: float, money: Money) -> Sums:
     sums = {"Bonuses": bonuses, "Fees and VAT": total - bonuses, "Total": total}
     return [(name, money.format(cents)) for name, cents in sums.items()]
 
