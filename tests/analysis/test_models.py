@@ -184,11 +184,11 @@ def test_verdicts_respect_the_predicted_sign_and_the_bound():
         ("improvement_cost[10.0]", "improvement_cost[10]"),
         (" improvement_cost[ 10 ] : fair_ai", "fair_ai:improvement_cost[10]"),
         ("fixed_bonus[true]", "fixed_bonus[True]"),
-        ("fixed_bonus[1]:note['a b']", "fixed_bonus[True]:note[a b]"),
+        ("fixed_bonus[1]:hint['a b']", "fixed_bonus[True]:hint[a b]"),
     ],
 )
 def test_a_level_may_be_spelled_in_several_ways(written, name):
-    design = declare(FACTORS | {"fixed_bonus": [False, True], "note": ["none", "a b"]})
+    design = declare(FACTORS | {"fixed_bonus": [False, True], "hint": ["none", "a b"]})
     assert read_term(written, design).name == name
 
 
