@@ -19,7 +19,7 @@ TIME_BARS = 8
 
 
 @dataclass(frozen=True)
-class Person:
+class Attendee:
     step: int
     """The furthest step of the funnel reached, from 0."""
     ending: Ending | None
@@ -61,7 +61,7 @@ class Bar(NamedTuple):
 
 
 def summarize(
-    people: Sequence[Person],
+    people: Sequence[Attendee],
     study: Study,
     steps: Sequence[str],
     flags: Sequence[str],
@@ -103,7 +103,7 @@ def _bars(counts: dict[str, int], whole: int) -> list[Bar]:
     return [Bar(label, n, n / max(whole, 1)) for label, n in counts.items()]
 
 
-def _sample(people: Sequence[Person], target: int) -> dict[str, Any]:
+def _sample(people: Sequence[Attendee], target: int) -> dict[str, Any]:
     finishers = [person for person in people if person.ending == Ending.FINISHED]
     reasons = Counter(person.exclusion for person in finishers if person.exclusion)
     usable = len(finishers) - reasons.total()
@@ -115,14 +115,14 @@ def _sample(people: Sequence[Person], target: int) -> dict[str, Any]:
     }
 
 
-def _markets(people: Sequence[Person], banks: int) -> list[Bar]:
+def _markets(people: Sequence[Attendee], banks: int) -> list[Bar]:
     """The banks, by how many people have met them. What they learned is a result."""
     met = Counter(person.market for person in people if person.market)
     sizes = Counter(met.values()) + Counter({0: banks - len(met)})
     return _bars({f"Met by {size}": sizes[size] for size in sorted(sizes)}, banks)
 
 
-def _dropout(names: Sequence[str], people: Sequence[Person]) -> list[dict[str, Any]]:
+def _dropout(names: Sequence[str], people: Sequence[Attendee]) -> list[dict[str, Any]]:
     """A row for each arm or level."""
     states_by_name: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
     usable: Counter[str | None] = Counter()
@@ -140,7 +140,7 @@ def _dropout(names: Sequence[str], people: Sequence[Person]) -> list[dict[str, A
     return rows
 
 
-def _quiz(people: Sequence[Person]) -> list[Bar]:
+def _quiz(people: Sequence[Attendee]) -> list[Bar]:
     most = MOST_ATTEMPTS_SHOWN
     tries = Counter(min(person.quiz_attempts, most) for person in people if person.quiz_attempts)
     counts = {f"{n} or more" if n == most else str(n): tries[n] for n in range(1, most + 1)}
@@ -158,7 +158,7 @@ def _times(minutes: Sequence[float]) -> list[Bar]:
     return _bars(counts, len(minutes))
 
 
-def _money(people: Sequence[Person], study: Study) -> dict[str, str]:
+def _money(people: Sequence[Attendee], study: Study) -> dict[str, str]:
     base = sum(study.base_pay_cents(person.ending) for person in people)
     bonuses = sum(person.bonus_cents for person in people)
     return {
@@ -168,7 +168,7 @@ def _money(people: Sequence[Person], study: Study) -> dict[str, str]:
     }
 
 
-def _pace(finishers: Sequence[Person], study: Study) -> dict[str, Any]:
+def _pace(finishers: Sequence[Attendee], study: Study) -> dict[str, Any]:
     """Hourly pay as Prolific works it out: from the median time."""
     if not finishers:
         return {"median_time": "–", "hourly": "–", "hourly_base": "–", "is_underpaying": False}

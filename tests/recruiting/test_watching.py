@@ -3,11 +3,11 @@ from dataclasses import replace
 
 from loanlab.core.study import Ending, Study
 from loanlab.loan.survey import ATTENTION_ANSWER
-from loanlab.recruiting.watching import Person, summarize
+from loanlab.recruiting.watching import Attendee, summarize
 from loanlab.shortlisting.tasks import RATINGS, SECOND_ANSWER
 from tests.support.visitor import Visitor
 
-FINISHER = Person(2, Ending.FINISHED, 0, 1800, 300, "Fair AI, red", 1, frozenset())
+FINISHER = Attendee(2, Ending.FINISHED, 0, 1800, 300, "Fair AI, red", 1, frozenset())
 
 
 def report(server, session):

@@ -23,7 +23,7 @@ DEBRIEF_SENT = "debrief_sent"
 _RETURN_REASON = "Our records show that you did not finish the study."
 _CALLS_AT_ONCE = 4
 
-Listed = Mapping[str, Sequence[ListedSubmission]]
+ByPerson = Mapping[str, Sequence[ListedSubmission]]
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Settlement:
             self.prolific.message(self.study_id, alike, text)
             self.records.note(DEBRIEF_SENT, dict.fromkeys(alike, True))
 
-    def _find_paid(self, recruits: Iterable[Recruit], listed: Listed) -> dict[str, int]:
+    def _find_paid(self, recruits: Iterable[Recruit], listed: ByPerson) -> dict[str, int]:
         """Mark those for whom Prolific shows a bonus, and return the sum of each."""
 
         def total(recruit: Recruit) -> int:
@@ -144,7 +144,7 @@ def ticket(case: Case) -> str:
     return f"{case.person}:{case.bonus_cents}"
 
 
-def _by_person(submissions: Iterable[ListedSubmission]) -> Listed:
+def _by_person(submissions: Iterable[ListedSubmission]) -> ByPerson:
     """If someone has several, the one that has come furthest is last."""
     found = defaultdict(list)
     for listed in submissions:

@@ -18,7 +18,7 @@ from loanlab.web.payment import earned_cents, shown_code
 from loanlab.web.withdrawal import withdraw_on_request, withdrawn_ids
 
 
-class Listed(NamedTuple):
+class PersonRow(NamedTuple):
     code: str
     label: str
     session: str
@@ -111,10 +111,10 @@ def _arrived(**where: Any) -> Any:
     return found.order_by(Participant.id)
 
 
-def _listed(participants: Iterable[Participant]) -> list[Listed]:
+def _listed(participants: Iterable[Participant]) -> list[PersonRow]:
     withdrawn = withdrawn_ids()
     return [
-        Listed(
+        PersonRow(
             participant.code,
             participant.label or "",
             participant._session_code,

@@ -18,7 +18,7 @@ from loanlab.loan.experiment import LOAN
 from loanlab.loan.lenders import Lender
 from loanlab.recruiting import recaptcha
 from loanlab.recruiting.terms import PLATFORM_NAMES
-from loanlab.recruiting.watching import Person, summarize
+from loanlab.recruiting.watching import Attendee, summarize
 from loanlab.shortlisting.tasks import GENDERS
 from loanlab.web import sample
 from loanlab.web.cells import session_design
@@ -61,7 +61,7 @@ def admin_report(session: Session) -> dict[str, Any]:
     }
 
 
-def _people(session: Session, factors: tuple[Factor, ...]) -> list[Person]:
+def _people(session: Session, factors: tuple[Factor, ...]) -> list[Attendee]:
     exclusions, config, now = sample.exclusions_of(session), session.config, time.time()
     headers = [*_HEADERS, *headers_of(exclusions)]
     people = []
@@ -70,7 +70,7 @@ def _people(session: Session, factors: tuple[Factor, ...]) -> list[Person]:
         exclusion = first_exclusion(row, exclusions)
         levels = tuple(_level_name(f, row[f.header]) for f in factors if f.header in row)
         flags = {flag for flag, (header, is_raised) in FLAGS.items() if is_raised(row.get(header))}
-        person = Person(
+        person = Attendee(
             step=_step(ending, row["participant._current_app_name"], config["app_sequence"]),
             ending=ending,
             quiet_seconds=now - (row["participant._last_request_timestamp"] or now),
