@@ -73,7 +73,9 @@ def answer_fields(player_class: Any) -> list[str]:
 
 def kept_vars(config: Config) -> set[str]:
     factors = design_of(config).factors if experiments_in(config) else ()
-    return ID_AND_ENDING | PAY | ARM | {*MARKET_COLUMNS} | {factor.stored_as for factor in factors}
+    kept = ID_AND_ENDING | PAY | ARM | {*MARKET_COLUMNS} | {factor.stored_as for factor in factors}
+    # There the group is the person's answer about their gender.
+    return kept - {"applicant_group"} if config.get("grouping") == "gender" else kept
 
 
 def _delete_rows_linked_to(owner: Any) -> None:

@@ -113,9 +113,11 @@ def _arm(row: Row, config: Any) -> str | None:
     if not (treatment := row.get("participant.treatment")):
         return None
     is_outside = row.get("participant.outside_groups")
-    group = "outside both groups" if is_outside else row["participant.applicant_group"]
+    group = "outside both groups" if is_outside else row.get("participant.applicant_group")
     scheme = [row["participant.improvement_scheme"]] if config["improvement"] == "random" else []
-    return ", ".join([f"{treatment.capitalize()} AI", group, *scheme]).replace("_", " ")
+    return ", ".join([f"{treatment.capitalize()} AI", group or "withdrawn", *scheme]).replace(
+        "_", " "
+    )
 
 
 def _banks(design: Design | None) -> int:
