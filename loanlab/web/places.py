@@ -69,10 +69,9 @@ def code_for(session: Session, secret: str = "") -> str:
 
 def use_link(place: Participant) -> None:
     """A single-use link's place keeps its code, unless someone had it before a restore."""
-    folder, link = storage.data_folder(), journal.fingerprint(place.code)
-    if link in journal.noted(folder, journal.Event.LINK_USED):
+    link = journal.fingerprint(place.code)
+    if not journal.note(storage.data_folder(), journal.Event.LINK_USED, [link]):
         place.code += code_for(place.session)[:LINK_LENGTH]
-    journal.note(folder, journal.Event.LINK_USED, [link])
 
 
 def place_by_link(code: str) -> Participant | None:
