@@ -140,8 +140,15 @@ def test_a_link_that_leads_nowhere_gets_a_page(server, path):
     assert "You can reach the researcher" in response.text
 
 
-def test_the_debrief_owns_up_to_what_varied_and_to_what_a_withdrawal_keeps(server):
-    visitor = visit(server, "study2", grouping="gender", max_rounds=1).go_to("Debrief")
+def test_the_debrief_owns_up_to_what_varied(server):
+    visitor = visit(server, "study2", max_rounds=1).go_to("Debrief")
     assert "Not everyone saw the same study" in visitor.html
-    kept = "That version includes your group"
-    assert kept in visitor.html and kept in visitor.submit(withdrawn=1).html
+
+
+def test_a_withdrawal_deletes_a_group_that_is_the_persons_gender(server):
+    session = server.create_session("study3", max_rounds=1)
+    row = session.row(Visitor(session.link).go_to("Debrief").submit(withdrawn=1))
+    assert row["participant.treatment"] in ("fair", "unfair")
+    assert "female" not in row.values()
+    report = server.admin().get(f"{server.url}/AdminReport/{session.code}")
+    assert "AI, withdrawn" in report.text
