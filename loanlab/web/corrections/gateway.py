@@ -71,6 +71,12 @@ class Gateway:
         async def hold(message: Message) -> None:
             messages.append(message)
 
+        async def send_last(message: Message) -> None:
+            """uvicorn hangs up after an error. Unannounced, that would cut off the next request."""
+            if "headers" in message:
+                MutableHeaders(scope=message)["connection"] = "close"
+            await send(message)
+
         is_reader = scope["path"].startswith(READ_ONLY_PATHS)
         try:
             async with transactions.reading() if is_reader else transactions.writing():
@@ -79,9 +85,9 @@ class Gateway:
                     db.rollback()
         except Exception:
             if settings.DEBUG and messages and messages[0]["status"] == 500:
-                await _deliver(scope, messages, send)  # oTree's traceback page
+                await _deliver(scope, messages, send_last)  # oTree's traceback page
             else:
-                await notices.FAILED(scope, receive, send)
+                await notices.FAILED(scope, receive, send_last)
             raise
         await _deliver(scope, messages, send)
 
