@@ -1,39 +1,34 @@
 """Connect to the study's database."""
 
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from math import inf
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import create_engine, event
 from sqlalchemy.engine import Connection, Engine
 from sqlalchemy.engine.url import URL
-from sqlalchemy.exc import DatabaseError, DisconnectionError
+from sqlalchemy.exc import DatabaseError
 from sqlalchemy.pool import QueuePool
 
 from loanlab.core.errors import LoanlabError
 
-SECONDS_TO_RESTART = 0.1  # PostgreSQL needs longer
 NEVER_HAD_A_LOG = b"\1\1"  # in the header of a backup. A served database has 2 and 2
 
 
 def make_engine(url: str) -> Engine:
     """A pool of connections, none of which is opened yet."""
     if not url.startswith("sqlite"):
-        engine = create_engine(
+        return create_engine(
             url,
+            pool_pre_ping=True,  # outlive a restart of PostgreSQL
             pool_use_lifo=True,
             executemany_mode="values",
             hide_parameters=True,  # keep answers out of the log
             connect_args={"connect_timeout": 5, "client_encoding": "utf8"},
         )
-        event.listen(engine, "checkin", _note_use)
-        event.listen(engine, "checkout", _ping_after_a_pause)
-        return engine
     _drop_stale_log(Path(url.removeprefix("sqlite:///")))
     engine = create_engine(
         url,
@@ -43,19 +38,6 @@ def make_engine(url: str) -> Engine:
     )
     event.listen(engine, "connect", _configure_sqlite)
     return engine
-
-
-def _note_use(_connection: Any, record: Any) -> None:
-    record.info["used_at"] = time.monotonic()
-
-
-def _ping_after_a_pause(connection: Any, record: Any, _proxy: Any) -> None:
-    """Outlive a restart of PostgreSQL. A ping before every request would cost a tenth more."""
-    if time.monotonic() - record.info.get("used_at", inf) > SECONDS_TO_RESTART:
-        try:
-            connection.cursor().execute("SELECT 1")
-        except connection.Error:
-            raise DisconnectionError from None  # the pool then opens another
 
 
 @cache  # only before the first connection: closing the file would drop SQLite's locks on it

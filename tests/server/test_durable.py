@@ -3,6 +3,7 @@ import socket
 import pytest
 import requests
 
+from loanlab.server.database import make_engine
 from tests.support.chaos import Chaos, Plan
 from tests.support.prodserver import Prodserver
 from tests.support.server import Server
@@ -14,7 +15,8 @@ def test_a_request_that_fails_pays_nothing(each_prodserver):
     session = each_prodserver.create_session("probe")
     visitor = Visitor(session.link)
     for _ in range(3):
-        assert requests.post(visitor.url, {"text": "fail"}).status_code == 500
+        failed = visitor.client.post(visitor.url, {"text": "fail"})
+        assert (failed.status_code, failed.headers["connection"]) == (500, "close")
     assert float(session.row(visitor.submit())["participant.payoff"]) == 1
 
 
@@ -130,3 +132,15 @@ def test_the_admin_and_kills_during_play_lose_nothing(tmp_path, database, reques
         done = Chaos(server, plan, postgres).run()
     assert done["bonuses"] >= plan.players
     assert done["PostgreSQL crashes"] == bool(database)
+
+
+def test_a_connection_that_postgresql_has_just_dropped_fails_no_request(postgres):
+    url = postgres.new_database()
+    engine, other = make_engine(url), make_engine(url)
+    other.scalar("SELECT 1")
+    for _ in range(3):
+        process = engine.scalar("SELECT pg_backend_pid()")
+        other.scalar(f"SELECT pg_terminate_backend({process})")
+        while other.scalar(f"SELECT count(*) FROM pg_stat_activity WHERE pid = {process}"):
+            pass
+        assert engine.scalar("SELECT 1") == 1
