@@ -3,9 +3,10 @@
 oTree's client spends more on cookies, proxies and threads than the pages spend on the study.
 """
 
+import asyncio
 from contextvars import copy_context
 from typing import Any, NamedTuple
-from urllib.parse import urlencode, urljoin, urlsplit
+from urllib.parse import unquote, urlencode, urljoin, urlsplit
 
 from otree.database import db
 from otree.views import abstract
@@ -61,7 +62,7 @@ class BotClient:
             "type": "http",
             "scheme": "http",
             "method": method,
-            "path": address.path,
+            "path": unquote(address.path),
             "query_string": address.query.encode(),
             "headers": HEADERS,
         }
@@ -86,6 +87,6 @@ async def _run_here(function: Any, *arguments: Any, **options: Any) -> Any:
 
 
 def _complete(request: Any) -> None:
-    """With one bot at a time nothing has to wait. Without a loop, a page may start its own."""
-    for awaited in request.__await__():
-        raise RuntimeError(f"a bot cannot wait for {awaited!r}")
+    """With one bot at a time little has to wait. Without a running loop, a page may start one."""
+    for future in request.__await__():
+        future.get_loop().run_until_complete(asyncio.wait([future]))

@@ -50,7 +50,8 @@ def _find(session: Any, model: Any, keys: dict[str, Any]) -> Any:
     """By keys that never change: so nothing need be written first, nor read twice in a request."""
     seen = session.info.get("seen", {})
     wanted = (model, *keys.items())
-    if wanted not in seen:
+    # SQLite gives a deleted row's ID to the next, as when `set_group_matrix` replaces groups.
+    if seen.get(wanted) is None or not instance_state(seen[wanted]).persistent:
         held = _held(session, model, keys["id"]) if keys.keys() == {"id"} else None
         seen[wanted] = held or _read(session, model, keys)
     return seen[wanted]
