@@ -1,8 +1,9 @@
 """The figures of `loanlab solve`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 
 from loanlab.loan.rules import LEVELS, Action
 from loanlab.reporting import ACCENT, PALETTE, RULE, legend_above, new_figure, styled
@@ -45,12 +47,9 @@ def save_expectations(variants: Mapping[Path, pd.DataFrame]) -> None:
         sharex=True, sharey="col",
     )  # fmt: skip
     grid = np.reshape(np.array(panels), (3, 3))
-    for row, standing_name in zip(grid, STANDINGS.values(), strict=True):
-        row[0].set_ylabel(standing_name)
-    for top, bottom, name in zip(grid[0], grid[-1], TOTALS.values(), strict=True):
-        top.set_title(name)
+    _label_grid(grid, TOTALS.values(), "Start level", "{}")
+    for top in grid[0]:
         top.yaxis.set_major_locator(MaxNLocator(4, integer=True))
-        bottom.set_xlabel("Start level")
     for path, expectations in variants.items():
         for row, standing in zip(grid, STANDINGS, strict=True):
             by_scheme = expectations[expectations["standing"] == standing].groupby("improvement")
@@ -76,11 +75,8 @@ def save_policies(variants: Mapping[Path, pd.DataFrame]) -> None:
         column_gap=0.25, row_gap=0.25, sharex=True, sharey=True,
     )  # fmt: skip
     grid = np.reshape(np.array(panels), (3, len(schemes)))
-    for row, standing_name in zip(grid, STANDINGS.values(), strict=True):
-        row[0].set(ylabel=f"{standing_name}\nLevel", yticks=range(0, LEVELS, 2))
-    for top, bottom, scheme in zip(grid[0], grid[-1], schemes, strict=True):
-        top.set_title(SCHEMES[scheme])
-        bottom.set_xlabel("Round")
+    _label_grid(grid, [SCHEMES[scheme] for scheme in schemes], "Round", "{}\nLevel")
+    panels[0].set_yticks(range(0, LEVELS, 2))
     for path, policies in variants.items():
         best = policies.set_index(["standing", "improvement", "level", "round"])["action"].unstack()
         for axes, (standing, scheme) in zip(panels, product(STANDINGS, schemes), strict=True):
@@ -88,6 +84,19 @@ def save_policies(variants: Mapping[Path, pd.DataFrame]) -> None:
         panels[0].set(xticks=best.columns, xlim=(0.5, len(best.columns) + 0.5))
         _action_legend(figure)
         _save_and_empty(figure, path)
+
+
+def _label_grid(grid: NDArray[Any], titles: Iterable[str], across: str, down: str) -> None:
+    """A row for each standing. Ticks take most of the time, so only the bottom row has its own."""
+    for row, standing_name in zip(grid, STANDINGS.values(), strict=True):
+        row[0].set_ylabel(down.format(standing_name))
+    for column, title in zip(grid.T, titles, strict=True):
+        column[0].set_title(title)
+        column[-1].set_xlabel(across)
+    for axes in grid[:-1].flat:
+        axes.xaxis.set_visible(False)
+    for axes in grid[:, 1:].flat:  # with no label to place, their ticks need not be measured
+        axes.yaxis.set_label_coords(0, 0)
 
 
 def _save_and_empty(figure: Figure, path: Path) -> None:
@@ -133,7 +142,8 @@ def _draw_actions(axes: Axes, actions: pd.DataFrame) -> None:
         cmap=colors, vmin=0, vmax=colors.N - 1, edgecolors="white", linewidth=0.6,
     )  # fmt: skip
     axes.spines[:].set_visible(False)
-    axes.tick_params(length=0)
+    axes.tick_params(length=0, bottom=False, left=False)
+    axes.yaxis.set_visible(axes.yaxis.get_tick_params()["labelleft"])  # or it has nothing to show
 
 
 def _action_legend(figure: Figure) -> None:

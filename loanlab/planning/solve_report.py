@@ -1,7 +1,6 @@
 """Write the findings, tables, figures and report of `loanlab solve`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -59,11 +58,9 @@ def write_solution(
         "The best choice in round 2, by start level, for someone who knows the chances:",
         Bullets(_findings(choices) + _on_appeals(own)),
     ]
-    with ProcessPoolExecutor(1) as beside:  # drawing takes most of the time
-        drawn = beside.submit(figures.save_policies, _by_variant(best, out / "policy"))
-        figures.save_expectations(_by_variant(expected, out / "expectations"))
-        chart = [_first_choices(choices, out)] if len(choices) else []
-        drawn.result()
+    figures.save_policies(_by_variant(best, out / "policy"))
+    figures.save_expectations(_by_variant(expected, out / "expectations"))
+    chart = [_first_choices(choices, out)] if len(choices) else []
 
     details = (
         "Beside this report, expectations_cost_….pdf shows these totals by start level, and "
