@@ -79,17 +79,20 @@ class Human:
             return self
         from scipy.optimize import least_squares  # slow to import, and seldom needed
 
-        def misses(pushes: Floats) -> list[float]:
+        def misses(pushes: Floats, weight: float) -> list[float]:
             got = self._pushed(*pushes).outcomes(game)
             # An outcome with no aim stays where it was, as far as the other allows.
             return [
                 got[name].mean - means[name]
                 if name in means
-                else (got[name].mean - own[name].mean) / 1000
+                else (got[name].mean - own[name].mean) * weight
                 for name in (outcome.name for outcome in HABITS)
             ]
 
-        return self._pushed(*least_squares(misses, [0, 0], bounds=(-12, 12), gtol=1e-14).x)
+        pushes = np.zeros(2)
+        for weight in (1, 0.001):  # the first is quick, and is the answer if both can be met
+            pushes = least_squares(misses, pushes, bounds=(-12, 12), gtol=1e-14, args=[weight]).x
+        return self._pushed(*pushes)
 
     def _pushed(self, to_stay: float, to_improve: float) -> Self:
         def push(chance: float, log_odds: float) -> float:
