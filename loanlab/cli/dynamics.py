@@ -11,6 +11,7 @@ from loanlab.core.errors import LoanlabError
 
 if TYPE_CHECKING:
     from loanlab.dynamics import Population
+    from loanlab.dynamics.reports import Setting
 
 app = typer.Typer()
 models = typer.Typer(help="Simulate the long-term effects of fairness criteria.")
@@ -43,6 +44,7 @@ LeaveOn = Annotated[
 
 @models.command()
 def impact(
+    context: typer.Context,
     out: OutFolder = Path("results/impact"),
     table: TableFile = None,
     fico: FicoFolder = None,
@@ -61,15 +63,15 @@ def impact(
     population = _population(table, fico, groups, dynamics.synthetic_borrowers())
     rule = dynamics.ScoreRule(gain, drop, fade)
     history = dynamics.impact(population, periods, score_rule=rule, default_loss=default_loss)
-    settings = {"periods": periods, "default_loss": default_loss, **vars(rule)}
     with output_folder(out, "dynamics impact") as draft:
         curves = dynamics.outcome_curves(population, rule)
-        found = Results(population, history, settings, draft).write_impact(curves)
+        found = Results(population, history, _settings(context), draft).write_impact(curves)
     _announce(population, found, out)
 
 
 @models.command()
 def retention(
+    context: typer.Context,
     out: OutFolder = Path("results/retention"),
     table: TableFile = None,
     fico: FicoFolder = None,
@@ -86,14 +88,14 @@ def retention(
     population = _population(table, fico, groups, dynamics.synthetic_users())
     reaction = _choose("--leave-on", leave_on, dynamics.reactions.REACTIONS)
     history = dynamics.retention(population, periods, reaction=reaction, default_loss=default_loss)
-    settings = {"periods": periods, "default_loss": default_loss, "leave_on": leave_on}
     with output_folder(out, "dynamics retention") as draft:
-        found = Results(population, history, settings, draft).write_retention()
+        found = Results(population, history, _settings(context), draft).write_retention()
     _announce(population, found, out)
 
 
 @models.command()
 def combined(
+    context: typer.Context,
     out: OutFolder = Path("results/combined"),
     table: TableFile = None,
     fico: FicoFolder = None,
@@ -127,16 +129,8 @@ def combined(
         default_loss=default_loss,
         repayment_help=repayment_help,
     )
-    settings = {
-        "periods": periods,
-        "default_loss": default_loss,
-        **vars(rule),
-        "leave_on": leave_on,
-        "criterion": criterion,
-        "repayment_help": repayment_help,
-    }
     with output_folder(out, "dynamics combined") as draft:
-        found = Results(population, history, settings, draft).write_combined()
+        found = Results(population, history, _settings(context), draft).write_combined()
     _announce(population, found, out)
 
 
@@ -151,6 +145,17 @@ def _population(
         return read_fico(fico).select((groups or "black,white").split(","))
     population = read_population(table) if table else built_in
     return population.select(groups.split(",")) if groups else population
+
+
+def _settings(context: typer.Context) -> dict[str, "Setting"]:
+    """The model's options. Those that name files and groups show in the report's population."""
+    from loanlab.dynamics.reports import Setting
+
+    return {
+        str(option.name): Setting(context.params[str(option.name)], option.default)
+        for option in context.command.params
+        if option.name not in ("out", "table", "fico", "groups")
+    }
 
 
 def _choose(option: str, name: str, choices: Mapping[str, Choice]) -> Choice:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -41,13 +41,18 @@ _COLUMNS = {  # heading and format
 }
 
 
+class Setting(NamedTuple):
+    value: Any
+    default: Any
+
+
 @dataclass(frozen=True)
 class Results:
     """One run of a model. `settings` are listed in its report, so that it can be run again."""
 
     population: Population
     history: pd.DataFrame
-    settings: Mapping[str, Any]
+    settings: Mapping[str, Setting]
     out: Path
 
     def write_impact(self, curves: pd.DataFrame) -> list[str]:
@@ -147,7 +152,7 @@ class Results:
 
     @property
     def _fading(self) -> str:
-        return findings.of_fading(self.settings["fade"])
+        return findings.of_fading(self.settings["fade"].value)
 
     def _chart(self, figure: Figure, name: str, caption: str) -> Chart:
         svg = save_figure(figure, self.out / "figures" / name, self._stamp)
@@ -162,10 +167,16 @@ class Results:
         write_csv(self.history, self.out / "periods.csv")
         write_csv(findings.last_period(self.history), self.out / "final.csv")
         start, scores = self.history.head(len(self.population.groups)), self.population.scores
+        shown = {name: Setting(*map(_spelled, pair)) for name, pair in self.settings.items()}
+        changed = {name: at for name, at in shown.items() if at.value != at.default}
         settings = pd.DataFrame(
-            [(label(name), str(value).removesuffix(".0")) for name, value in self.settings.items()],
-            columns=["Setting", "Value"],
-        )
+            (
+                label(name),
+                f"{at.value} (changed from {at.default})" if name in changed else at.value,
+            )
+            for name, at in shown.items()
+        ).set_axis(["Setting", "Value"], axis=1)
+        options = " ".join(f"--{name.replace('_', '-')} {at.value}" for name, at in changed.items())
         setup: list[Block] = [
             _table(start[["group", "size", "share", "mean_score"]], "The groups at the start"),
             Table(settings, "Settings"),
@@ -175,10 +186,15 @@ class Results:
             self.out / "report.html",
             title,
             [Section("Findings", [Bullets(found)]), *sections, Section("Setup", setup)],
-            subtitle=f"A simulation on {self.population.source}",
+            subtitle=f"A simulation on {self.population.source}, with "
+            f"{options or 'the default settings'}",
             stamp=self._stamp,
         )
         return found
+
+
+def _spelled(value: object) -> str:
+    return str(value).removesuffix(".0")
 
 
 def _table(frame: pd.DataFrame, caption: str) -> Table:

@@ -31,6 +31,8 @@ def test_each_model_runs_with_no_arguments(model, policies, tmp_path, monkeypatc
     )
     report = (out / "report.html").read_text("utf-8")
     assert "Synthetic data" in report
+    assert "with the default settings" in report
+    assert "changed from" not in report
     assert report.count("<img") == len(list(out.glob("figures/*.pdf"))) == 2
 
 
@@ -50,6 +52,9 @@ def test_an_own_table_is_not_stamped_and_its_names_stay_text(tmp_path):
     assert first["selection_rate"].tolist() == pytest.approx([1] * 9)  # 0.5 at the usual loss
     report = (tmp_path / "report.html").read_text("utf-8")
     assert "20% of people go back" in report
+    assert "with --default-loss 2 --gain 1 --drop 2 --fade 0.2" in report
+    assert "0.2 (changed from 0.5)" in report
+    assert report.count("changed from") == 4
     assert "<b>" not in report
     assert "Synthetic" not in report
 
