@@ -3,7 +3,6 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 
-from benchmarks import human as fitting
 from loanlab.loan import survey
 from loanlab.loan.game import Game
 from loanlab.loan.outcomes import IMPROVEMENT, RETENTION
@@ -15,6 +14,7 @@ from loanlab.planning.optimal import expectations
 from loanlab.planning.play import play
 from loanlab.planning.pool import pool_of
 from loanlab.project import session_config
+from tests.support import human_fit
 
 
 def assert_mean(sample, expected):
@@ -43,11 +43,11 @@ def test_simulated_humans_have_the_exact_means_and_sds_of_their_model():
 
 
 def test_the_human_defaults_are_the_fit_to_table_a2():
-    assert astuple(Human()) == pytest.approx(astuple(fitting.fit()), abs=0.001)
+    assert astuple(Human()) == pytest.approx(astuple(human_fit.fit()), abs=0.001)
 
 
 def test_the_human_predicts_most_cells_of_the_tables_that_it_was_not_fitted_to():
-    held_out = fitting.accuracy(Human()).drop("study1")
+    held_out = human_fit.accuracy(Human()).drop("study1")
     assert held_out.inside_interval.sum() == 33
     assert held_out.mean_error.max() < 0.81
 
