@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from loanlab.core.errors import LoanlabError
 from loanlab.core.money import to_cents
 from loanlab.core.study import Ending, Study
-from loanlab.planning.pool import Pool
+from loanlab.planning.pool import SubjectPool
 from loanlab.recruiting.terms import FEE_NOTES, cost_cents
 
 EXCLUSION_RATE = 0.1
@@ -23,7 +24,12 @@ class Budget:
     exclusion_rate: float
 
     @classmethod
-    def of(cls, pool: Pool, exclusion_rate: float, rng: np.random.Generator) -> Self:
+    def of(cls, pool: SubjectPool, exclusion_rate: float, rng: np.random.Generator) -> Self:
+        if not 0 <= exclusion_rate < 1:
+            raise LoanlabError(
+                f"the exclusion rate cannot be {exclusion_rate:g}: "
+                "it should be 0 or more, and below 1"
+            )
         size = USUAL_SAMPLE if pool.has_markets else PEOPLE_PAID  # banks learn while a study lasts
         people = pool.recruit_many(size, PEOPLE_PAID // size, rng)
         bonus = pool.payments(people, pool.play(people, rng), rng)["payoff"].mean()

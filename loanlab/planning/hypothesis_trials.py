@@ -32,11 +32,11 @@ class HypothesisTrials:
     ) -> None:
         self.design, self.hypotheses, self.rng = design, hypotheses, rng
         self.effects = {claim.name: _effect_of(claim) for claim in hypotheses}
-        self.sds = declared_sds(hypotheses)
+        self.declared_sds = declared_sds(hypotheses)
         planted: dict[str, float] = {}
         for claim in hypotheses:
             is_known = claim.outcome in FITTED or design.outcomes[claim.outcome].of_play
-            if not (is_known or claim.outcome in self.sds):
+            if not (is_known or claim.outcome in self.declared_sds):
                 raise LoanlabError(
                     f'{claim.name} needs an "sd", or --sd: loanlab does not know how much '
                     f"{claim.outcome} varies within a cell. Take it from an earlier study"
@@ -48,8 +48,7 @@ class HypothesisTrials:
                     "give them the same effect"
                 )
         self.pool = pool_of(design.config, effects=planted)
-        for claim in hypotheses:
-            self.pool.require_variation(claim.outcome)
+        self.sds = {h.outcome: self.pool.sd_of(h.outcome) for h in hypotheses} | self.declared_sds
 
         self.models = [
             models.model_for(design, h.outcome, h.term, h.covariates) for h in hypotheses
@@ -78,7 +77,7 @@ class HypothesisTrials:
                 "outcome": claim.outcome,
                 "term": claim.term.name,
                 "effect": self.effects[claim.name],
-                "sd": self._sd(claim.outcome),
+                "sd": self.sds[claim.outcome],
                 "power": shares[claim.name],
             }
             for claim in self.hypotheses
@@ -95,8 +94,8 @@ class HypothesisTrials:
                 f"{f', claimed to lie within ±{claim.bound:g},' if claim.bound else ''} "
                 f"is {number(self.effects[claim.name], 'g')}"
                 f"{f', {PUBLISHED}' if is_published else ''}. "
-                f"The SD within a cell is {self._sd(claim.outcome):.3g}"
-                f"{'' if claim.outcome in self.sds else f', {source}'}."
+                f"The SD within a cell is {self.sds[claim.outcome]:.3g}"
+                f"{'' if claim.outcome in self.declared_sds else f', {source}'}."
             )
         unit = ", with the market as the unit" * self.pool.has_markets
         stated.append(f"The test is that of analyze, at 5%{unit}.")
@@ -110,10 +109,6 @@ class HypothesisTrials:
             )
         return stated + assumed_of(self.design)
 
-    def _sd(self, outcome: str) -> float:
-        sds = [cohort.outcomes[outcome].sd for cohort in self.pool.cohorts]
-        return self.sds.get(outcome, float(np.mean([sd for sd in sds if sd > 0])))
-
     def _estimates(
         self, n: int, studies: int, rng: np.random.Generator
     ) -> Iterator[list[Estimate]]:
@@ -123,14 +118,12 @@ class HypothesisTrials:
         needed = dict.fromkeys(
             name for model in self.models for name in (model.outcome, *model.covariates)
         )
-        sds = {name: self.sds.get(name) for name in needed if name in self.design.outcomes}
+        sds = {name: self.declared_sds.get(name) for name in needed if name in self.design.outcomes}
         divided = {division.column for model in self.models for division in model.divisions}
         for start in range(0, studies, at_once):
             batch = min(at_once, studies - start)
             people = pool.recruit_many(n, batch, rng)
-            columns = {name: pool.column(people, name) for name in divided}
-            columns |= pool.measures(sds, people, rng) | {"initial_level": people.start_level}
-            columns["market"] = people.market
+            columns = pool.table(people, divided) | pool.measures(sds, people, rng)
             if needed.keys() - columns.keys():
                 columns |= pool.traits(people, rng)
             columns |= {name: rng.normal(size=n * batch) for name in needed if name not in columns}

@@ -18,7 +18,7 @@ from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
 from loanlab.experiments import design_of
 from loanlab.planning.people import People
-from loanlab.planning.pool import Pool, pool_of
+from loanlab.planning.pool import SubjectPool, pool_of
 from loanlab.planning.replies import assumed_of
 from loanlab.reporting import number
 
@@ -79,11 +79,8 @@ class PaperTrials:
 
     def verdicts(self, n: int, studies: int, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
         """Two schemes are analyzed apart, so each model has half of `n`, and they take turns."""
-        pools, test, at_once = (
-            (self.pool.at_size(n), self.null.at_size(n)),
-            self._bootstrap,
-            STUDIES_AT_ONCE,
-        )
+        pools = self.pool.at_size(n), self.null.at_size(n)
+        test, at_once = self._bootstrap, STUDIES_AT_ONCE
         if self.pool.has_markets:
             test, at_once = self._test_by_market, self.pool.studies_at_once(n)
         parts = cycle(self.parts)
@@ -113,14 +110,13 @@ class PaperTrials:
 
     @property
     def assumptions(self) -> list[str]:
-        own_sd = np.mean([cohort.outcomes[self.outcome].sd for cohort in self.pool.cohorts])
         method = f"{RESAMPLES:,} bootstrap resamples"
         if self.pool.has_markets:
             method = "the market as the unit"
         stated = [
             f"{models.TERMS[self.term]} on {models.OUTCOMES[self.outcome].lower()}: the effect is "
             f"{number(self.effect, 'g')}, {PUBLISHED if self.is_published else 'as you gave it'}.",
-            f"The SD within an arm is {self.sd or own_sd:.3g}, "
+            f"The SD within an arm is {self.sd or self.pool.sd_of(self.outcome):.3g}, "
             f"{'as you gave it' if self.sd else FITTED_SD}.",
             f"The test is the paper's regression, with {method}. "
             f"Equivalence is within ±{self.bound:g}, in studies with no effect.",
@@ -139,7 +135,7 @@ class PaperTrials:
                 f"treatment is {self.null.design.config['treatment']}, so there is no other arm to "
                 "compare with: choose another --term, or --set treatment=random"
             )
-        self.null.require_variation(self.outcome)
+        self.null.sd_of(self.outcome)  # refuses an outcome that never varies
         if not (isfinite(self.bound) and self.bound > 0):
             raise LoanlabError(f"the bound cannot be {self.bound:g}: it should be a number above 0")
 
@@ -150,14 +146,16 @@ class PaperTrials:
         return pd.concat(self.verdicts(PILOT_PEOPLE, studies, self.rng)).mean()
 
     def _table(
-        self, pools: Sequence[Pool], parts: Sequence[Design], size: int, rng: np.random.Generator
+        self,
+        pools: Sequence[SubjectPool],
+        parts: Sequence[Design],
+        size: int,
+        rng: np.random.Generator,
     ) -> dict[str, Any]:
         """A study for each of `parts`: its columns, with the outcome from each of the two pools."""
         people = People.joined([self.pool.recruit(size, rng, part) for part in parts])
         arms = (*models.TREATMENT_TERMS[self.model], models.ARMS[self.model].column)
-        columns = {name: self.pool.column(people, name) for name in arms}
-        columns |= self.pool.traits(people, rng)
-        columns |= {"initial_level": people.start_level, "market": people.market}
+        columns = self.pool.table(people, arms) | self.pool.traits(people, rng)
         for name, pool in zip(_OUTCOMES, pools, strict=True):
             columns[name] = pool.measures({self.outcome: self.sd}, people, rng)[self.outcome]
         return {name: column.reshape(len(parts), size) for name, column in columns.items()}

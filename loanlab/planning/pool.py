@@ -1,7 +1,7 @@
 """A pool of synthetic participants: recruit some, let them play, and measure them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from math import ceil
@@ -36,7 +36,7 @@ PAPER_TERMS = tuple(term for terms in TREATMENT_TERMS.values() for term in terms
 
 
 @dataclass(frozen=True)
-class Pool:
+class SubjectPool:
     design: Design
     cohorts: list[Cohort]
     player: str
@@ -46,11 +46,11 @@ class Pool:
     def has_markets(self) -> bool:
         return any(cohort.condition.lender.learns for cohort in self.cohorts)
 
-    def at_size(self, n: int) -> "Pool":
+    def at_size(self, n: int) -> "SubjectPool":
         """The pool whose effects have their sizes in a study of `n` people."""
-        return (
-            pool_of(self.design.config, self.player, self.effects, n) if self.has_markets else self
-        )
+        if not self.has_markets:
+            return self
+        return pool_of(self.design.config, self.player, self.effects, n)
 
     def studies_at_once(self, n: int) -> int:
         """Markets are played an arrival at a time, which only a larger batch makes fast."""
@@ -81,6 +81,11 @@ class Pool:
     def column(self, people: People, name: str) -> NDArray[Any]:
         """A column of participants.csv that follows from the group and the cell."""
         return self.each(people, lambda cohort: cohort.columns[name])
+
+    def table(self, people: People, names: Iterable[str]) -> dict[str, NDArray[Any]]:
+        """These columns, and the two others that a model may take from the assignment."""
+        assigned = {"initial_level": people.start_level, "market": people.market}
+        return {name: self.column(people, name) for name in names} | assigned
 
     def members(self, people: People) -> Iterator[tuple[Cohort, Integers]]:
         for place, cohort in enumerate(self.cohorts):
@@ -192,9 +197,12 @@ class Pool:
             for name, sd in sds.items()
         }
 
-    def require_variation(self, outcome: str) -> None:
-        if not any(cohort.outcomes[outcome].sd > 1e-6 for cohort in self.cohorts):
+    def sd_of(self, outcome: str) -> float:
+        """Within a cohort, averaged over those in which it varies."""
+        sds = [sd for cohort in self.cohorts if (sd := cohort.outcomes[outcome].sd) > 1e-6]
+        if not sds:
             raise LoanlabError(f"under these rules {outcome} never varies: choose another outcome")
+        return float(np.mean(sds))
 
     def _possible_scores(self, name: str, game: Game) -> range | None:
         """None for a switch's outcome or a researcher's field, which could be any number."""
@@ -207,7 +215,7 @@ class Pool:
 
 def pool_of(
     config: Config, player: str = "human", effects: Effects | None = None, n: int | None = None
-) -> Pool:
+) -> SubjectPool:
     """People who play as `player` does, with `effects` in place of the fitted ones.
 
     A learning bank changes effects on play as it learns. Given `n`, they have their sizes in a
@@ -230,12 +238,12 @@ def pool_of(
             "use the human player for improvement, retention, appeals and beliefs"
         )
     cohorts = plant(whole, cohorts_of(whole, {}), planted)
-    if n and is_on_play and (at_start := Pool(whole, cohorts, player, effects)).has_markets:
+    if n and is_on_play and (at_start := SubjectPool(whole, cohorts, player, effects)).has_markets:
         shifts = at_start.usual_shifts(n * len(whole.cells) // len(design.cells))
         cohorts = plant(whole, cohorts_of(whole, shifts), planted)
     if pinned:
         cohorts = [each for each in cohorts if each.columns["treatment"] == config["treatment"]]
-    return Pool(design, cohorts, player, effects)
+    return SubjectPool(design, cohorts, player, effects)
 
 
 def choose_seed(config: Config, seed: int | None) -> int:

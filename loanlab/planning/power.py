@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import product
 from math import ceil
-from threading import Event
 from typing import Any, Protocol
 
 import numpy as np
@@ -24,7 +23,7 @@ from loanlab.planning.cohorts import FITTED
 from loanlab.planning.hypothesis_trials import LARGEST_SAMPLE, HypothesisTrials
 from loanlab.planning.optimal import require_loan_study
 from loanlab.planning.paper_trials import PaperTrials
-from loanlab.planning.pool import PAPER_TERMS, Pool, choose_seed
+from loanlab.planning.pool import PAPER_TERMS, SubjectPool, choose_seed
 
 SIZES = (100, 200, 300, 400, 500, 600, 800, 1000)
 MOST_PER_STUDY, MOST_STUDIES = 20_000, 100_000
@@ -34,7 +33,7 @@ STUDIES_TO_CONFIRM = 1500
 class Trials(Protocol):
     """A way to simulate studies, and to judge each as `analyze` would."""
 
-    pool: Pool
+    pool: SubjectPool
     aims: dict[str, str]
     """What a study may achieve: a name and a label for each."""
     main_aims: list[str]
@@ -98,14 +97,19 @@ class Power:
         n = roughly_enough(trials, aim, target)
         if trials.fewest < n < trials.large:
             n += trials.fewest // 4  # about what the covariates use up
-        surely = min(target + mc_error(target, STUDIES_TO_CONFIRM), 1)
         while n < trials.large:
-            found = _curve(trials, [n], STUDIES_TO_CONFIRM, self.seed, lambda _: None)[aim].item()
-            if found >= surely:
+            shares = simulate_studies(trials, [n], STUDIES_TO_CONFIRM, self.seed)
+            if (larger := grown(n, shares[aim].item(), target, STUDIES_TO_CONFIRM)) is None:
                 break
-            # Near 80%, a point of power takes about 2.5% more people.
-            n = ceil(n * (1 + max(0.03, 2 * (surely - found))))
+            n = larger
         return n
+
+
+def grown(n: int, found: float, target: float, studies: int) -> int | None:
+    """The next sample to try, unless the power `found` with `n` is clearly that of `target`."""
+    shortfall = min(target + mc_error(target, studies), 1) - found
+    # Near 80%, a point of power takes about 2.5% more people.
+    return ceil(n * (1 + max(0.03, 2 * shortfall))) if shortfall > 0 else None
 
 
 def roughly_enough(trials: Trials, aim: str, target: float) -> int:
@@ -142,16 +146,9 @@ def power(
         sizes = [n * ceil(trials.fewest / SIZES[0]) for n in SIZES]
     sizes = sorted(set(sizes))
     studies = (3000 if len(sizes) <= 3 else 1000) if studies is None else studies
-    _check(trials, sizes, studies, exclusion_rate)
-
-    done: list[int] = []
-
-    def count(people: int) -> None:
-        done.append(people)
-        progress(sum(done) / (sum(sizes) * studies))
-
-    shares = _curve(trials, sizes, studies, seed, count)
-    return Power(shares, trials, studies, seed, Budget.of(trials.pool, exclusion_rate, rng))
+    budget = Budget.of(trials.pool, exclusion_rate, rng)
+    shares = simulate_studies(trials, sizes, studies, seed, progress)
+    return Power(shares, trials, studies, seed, budget)
 
 
 def mc_error(share: Any, studies: int) -> Any:
@@ -203,32 +200,14 @@ def trials_for(
     return HypothesisTrials(design, claims, rng)
 
 
-def _curve(
-    trials: Trials, sizes: list[int], studies: int, seed: int, count: Callable[[int], None]
+def simulate_studies(
+    trials: Trials,
+    sizes: list[int],
+    studies: int,
+    seed: int,
+    progress: Callable[[float], None] = lambda share: None,
 ) -> pd.DataFrame:
-    """By n, the means of the verdicts. Two sizes are simulated at a time, the largest first."""
-    ended = Event()
-
-    def simulate(n: int) -> "pd.Series[float]":
-        rng = np.random.default_rng([seed, n])  # so a row does not depend on the other sizes
-        batches = []
-        for batch in trials.verdicts(n, studies, rng):
-            batches.append(batch)
-            count(n * len(batch))
-            if ended.is_set():
-                break
-        return pd.concat(batches).mean()
-
-    # On products this small, BLAS's threads gain little, and triple the time on a busy computer.
-    with threadpool_limits(1), ThreadPoolExecutor(2) as threads:
-        try:
-            rows = list(threads.map(simulate, sizes[::-1]))
-        finally:
-            ended.set()  # or Ctrl-C would wait for the sizes in hand
-    return pd.DataFrame(rows[::-1], sizes)
-
-
-def _check(trials: Trials, sizes: list[int], studies: int, excluded: float) -> None:
+    """By n, the share of `studies` studies that achieved each aim."""
     for n in sizes or [0]:
         if not trials.fewest <= n <= MOST_PER_STUDY:
             raise LoanlabError(
@@ -236,7 +215,20 @@ def _check(trials: Trials, sizes: list[int], studies: int, excluded: float) -> N
             )
     if not 1 <= studies <= MOST_STUDIES:
         raise LoanlabError(f"studies cannot be {studies}: it should be from 1 to {MOST_STUDIES:,}")
-    if not 0 <= excluded < 1:
-        raise LoanlabError(
-            f"the exclusion rate cannot be {excluded:g}: it should be 0 or more, and below 1"
-        )
+    # Each size has its own generator, so that its row does not depend on the other sizes.
+    running = {n: trials.verdicts(n, studies, np.random.default_rng([seed, n])) for n in sizes}
+    batches: dict[int, list[pd.DataFrame]] = {n: [] for n in sizes}
+    people = 0
+    # Two threads take a batch at a time, so Ctrl-C waits for no more than that. BLAS's own threads
+    # gain little on products this small, and triple the time on a busy computer.
+    with threadpool_limits(1), ThreadPoolExecutor(2) as threads:
+        while turn := sorted(running, reverse=True):
+            found = threads.map(lambda n: next(running[n], None), turn)
+            for n, batch in zip(turn, found, strict=True):
+                if batch is None:
+                    del running[n]
+                else:
+                    batches[n].append(batch)
+                    people += n * len(batch)
+                    progress(people / (sum(sizes) * studies))
+    return pd.DataFrame([pd.concat(batches[n]).mean() for n in sizes], sizes)

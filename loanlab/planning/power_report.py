@@ -40,14 +40,13 @@ def write_power(result: Power, source: str, out: Path) -> list[Block]:
     write_csv(needed, out / "sample_needed.csv")
     chart = Chart(
         save_figure(_draw_power(result), out / "power", STAMP),
-        "Points are simulated, with 95% Monte Carlo intervals. Lines are the normal approximation.",
+        "Points are simulated, with 95% Monte Carlo intervals. Lines are the normal approximation. "
+        "It is too hopeful for small samples, so those are advised by simulation.",
         "Power rises with the number of participants. The next table gives the values.",
     )
-    advice, samples, curve = (
-        _advice(result, needed),
-        _needed_table(result, needed),
-        _curve_table(result),
-    )
+    advice, curve = _advice(result, needed), _curve_table(result)
+    labelled = needed.replace({"aim": result.trials.aims})
+    samples = _table(result, labelled, "Participants to analyze and to recruit, and their cost.")
     assumptions = Bullets([*result.trials.assumptions, *result.budget.assumptions])
     sections = [
         Section("Sample needed", [advice, samples]),
@@ -98,28 +97,20 @@ def _draw_power(result: Power) -> Figure:
 
 
 def _curve_table(result: Power) -> Table:
-    cost = f"Cost, {result.budget.study.currency}"
-    shares, sizes = result.shares, pd.DataFrame({"n": result.shares.index})
-    powers = {
-        label: [
-            f"{share:.1%} ± {100 * mc_error(share, result.studies):.1f}" for share in shares[aim]
+    shares = result.shares
+    shown = pd.DataFrame({"n": shares.index})
+    for aim, label in result.trials.aims.items():
+        shown[label] = [
+            f"{at:.1%} ± {100 * mc_error(at, result.studies):.1f}" for at in shares[aim]
         ]
-        for aim, label in result.trials.aims.items()
-    }
-    shown = result.budget.added_to(sizes.assign(**powers))
     if "false_positive" in shares:
-        shown.insert(3, "False positives", shares["false_positive"].to_numpy())
-    return Table(
-        shown.rename(columns=_HEADINGS | {"cost": cost}),
-        "Simulated power, ± its Monte Carlo standard error.",
-        dict.fromkeys(powers, "") | {"False positives": ".1%", cost: ",.0f"},
-    )
+        shown["False positives"] = [f"{at:.1%}" for at in shares["false_positive"]]
+    caption = "Simulated power, ± its Monte Carlo standard error."
+    return _table(result, result.budget.added_to(shown), caption)
 
 
-def _needed_table(result: Power, needed: pd.DataFrame) -> Table:
+def _table(result: Power, rows: pd.DataFrame, caption: str) -> Table:
     cost = f"Cost, {result.budget.study.currency}"
-    return Table(
-        needed.replace({"aim": result.trials.aims}).rename(columns=_HEADINGS | {"cost": cost}),
-        "Participants to analyze and to recruit, and their cost.",
-        {"Power": ".0%", cost: ",.0f"},
-    )
+    formats = dict.fromkeys([*result.trials.aims.values(), "False positives"], "")
+    formats |= {"Power": ".0%", cost: ",.0f"}
+    return Table(rows.rename(columns=_HEADINGS | {"cost": cost}), caption, formats)

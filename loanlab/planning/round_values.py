@@ -8,14 +8,14 @@ from loanlab.loan import crowd
 from loanlab.loan.game import ACTIONS, APPLY
 from loanlab.planning.people import People
 from loanlab.planning.play import UNPLAYED, Rounds
-from loanlab.planning.pool import Pool
+from loanlab.planning.pool import SubjectPool
 
 Values = dict[str, Any]
 """By field name: one value for everyone, or an array that is masked where the cell is empty."""
 
 
 def round_values(
-    pool: Pool, people: People, rounds: Rounds, index: int, rng: np.random.Generator
+    pool: SubjectPool, people: People, rounds: Rounds, index: int, rng: np.random.Generator
 ) -> Values:
     if index >= len(rounds.action):
         return {}

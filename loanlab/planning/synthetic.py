@@ -30,7 +30,7 @@ from loanlab.planning.cohorts import FITTED, declared_sds
 from loanlab.planning.effects import Effects
 from loanlab.planning.people import People
 from loanlab.planning.play import Rounds
-from loanlab.planning.pool import Pool, choose_seed, pool_of
+from loanlab.planning.pool import SubjectPool, choose_seed, pool_of
 from loanlab.planning.round_values import Values, empty_if_nan, round_values
 
 MOST_PARTICIPANTS = 100_000
@@ -120,7 +120,9 @@ def _codes(count: int, rng: np.random.Generator) -> list[str]:
     return list(letters.view("U8").ravel().tolist())
 
 
-def _participant(pool: Pool, people: People, rounds: Rounds, rng: np.random.Generator) -> Values:
+def _participant(
+    pool: SubjectPool, people: People, rounds: Rounds, rng: np.random.Generator
+) -> Values:
     n = len(people.cell)
     assigned = {name: name for name in ("treatment", "applicant_group", "improvement_scheme")}
     assigned |= {factor.stored_as: factor.column for factor in pool.design.factors}
@@ -150,7 +152,9 @@ def _participant(pool: Pool, people: People, rounds: Rounds, rng: np.random.Gene
     }
 
 
-def _forms(pool: Pool, people: People, group: Any, rng: np.random.Generator) -> dict[str, Values]:
+def _forms(
+    pool: SubjectPool, people: People, group: Any, rng: np.random.Generator
+) -> dict[str, Values]:
     """What each app but the game stores."""
     n = len(people.cell)
     fairness = pool.scores(survey.FAIRNESS.name, people, rng)
@@ -202,7 +206,7 @@ def _forms(pool: Pool, people: People, group: Any, rng: np.random.Generator) -> 
     return {"consent": consent, "tutorial": tutorial, "survey": answers, "debrief": debrief}
 
 
-def _own_answers(pool: Pool, people: People, rng: np.random.Generator) -> Values:
+def _own_answers(pool: SubjectPool, people: People, rng: np.random.Generator) -> Values:
     """The columns of the researcher's own scales, and of their fields that a model takes."""
     claims = read_hypotheses(pool.design)
     sds, n = declared_sds(claims), len(people.cell)

@@ -63,10 +63,10 @@ def test_simulate_plants_effects_and_spares_a_researchers_file(loanlab, tmp_path
 
 def test_power_writes_a_row_for_each_size_and_shows_progress(loanlab, tmp_path, capsys):
     assert (
-        loanlab("power study1 --effect -3 --sd 4 -n 40 -n 200 --studies 40 --seed 1 --out p") == 0
+        loanlab("power study1 --effect -1.6 --sd 5 -n 40 -n 900 --studies 20 --seed 1 --out p") == 0
     )
     curve = pd.read_csv("p/power.csv")
-    assert list(curve.n) == [40, 200]
+    assert list(curve.n) == [40, 900]
     assert curve.power[0] < 0.8 < curve.power[1]
     assert (tmp_path / "p/power.pdf").exists()
     assert "100%" in capsys.readouterr().err

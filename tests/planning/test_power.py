@@ -1,4 +1,5 @@
 import html
+import threading
 from statistics import NormalDist
 
 import pytest
@@ -79,7 +80,17 @@ def test_a_size_gives_the_same_row_whatever_else_is_asked_for():
     alone = power(STUDY1, [60], studies=20, seed=5).curve
     among = power(STUDY1, [60, 40], studies=20, seed=5, progress=steps.append).curve
     assert alone.iloc[0].equals(among.iloc[1])
-    assert sorted(steps) in ([0.4, 1], [0.6, 1], [1, 1])
+    assert steps == [0.6, 1]
+
+
+def test_an_interruption_stops_the_simulation_and_leaves_no_thread():
+    def interrupt(share):
+        raise KeyboardInterrupt
+
+    before = set(threading.enumerate())
+    with pytest.raises(KeyboardInterrupt):  # the whole would take many minutes
+        power(STUDY1, [900, 1000], studies=100_000, seed=1, progress=interrupt)
+    assert set(threading.enumerate()) <= before
 
 
 def test_one_start_level_for_everyone_leaves_that_covariate_out():

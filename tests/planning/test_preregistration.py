@@ -44,8 +44,18 @@ def test_what_only_the_researcher_knows_is_left_blank():
     assert "%" not in draft[7]
 
 
-def test_without_a_sample_it_suggests_one_with_80_percent_power():
-    assert "As a guide: with 290 usable people" in answers(session_config("study1", EXAMPLE))[7]
+@pytest.mark.parametrize(("effect", "by_formula"), [(-1, 283), (-3, 32)])
+def test_the_sample_offered_as_a_guide_reaches_80_percent_power(effect, by_formula):
+    hypotheses = {"H1": EXAMPLE["hypotheses"]["H1"] | {"effect": effect}}
+    answer = answers(session_config("study1", EXAMPLE | {"hypotheses": hypotheses}))[7]
+    found = re.search(r"As a guide: with (\d+) usable people, the power is (\d+)%", answer)
+    assert by_formula <= int(found[1]) <= 1.1 * by_formula + 10
+    assert int(found[2]) > 80
+
+
+def test_a_sample_that_falls_short_is_not_offered_as_a_guide(monkeypatch):
+    monkeypatch.setattr("loanlab.planning.power.MOST_PER_STUDY", 100)
+    assert "Even with 100 usable people" in answers(session_config("study1", EXAMPLE))[7]
 
 
 def test_shortlisting_gets_the_slope_that_its_sample_can_detect():
