@@ -33,7 +33,7 @@ _WORTH_A_CAUTION = ("platform", "participation_fee", "currency", "language", "co
 
 
 @dataclass(frozen=True)
-class Pool:
+class SessionPool:
     name: str
     design: Design
     members: "pd.Index[Any]"
@@ -49,7 +49,10 @@ class Pool:
     """Those of the plan's hypotheses whose outcome, term or covariate its design lacks."""
 
 
-def study_column(pools: Sequence[Pool]) -> "pd.Series[Any]":
+Pool = SessionPool  # until its last users have the new name
+
+
+def study_column(pools: Sequence[SessionPool]) -> "pd.Series[Any]":
     return pd.Series({row: pool.name for pool in pools for row in pool.members}, dtype=object)
 
 
@@ -93,7 +96,7 @@ def batch_numbers(export: pd.DataFrame, screening: pd.DataFrame) -> "pd.Series[A
 
 
 def batches_table(
-    export: pd.DataFrame, screening: pd.DataFrame, pools: Sequence[Pool]
+    export: pd.DataFrame, screening: pd.DataFrame, pools: Sequence[SessionPool]
 ) -> pd.DataFrame:
     """A row for each session that someone came to, with its days and counts."""
     people = screening.assign(

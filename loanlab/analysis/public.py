@@ -13,7 +13,7 @@ from pandas.api.types import infer_dtype
 from loanlab.analysis import replication, sharing
 from loanlab.analysis.codebook import stacked, write_tables
 from loanlab.analysis.exports import cells
-from loanlab.analysis.pools import Pool
+from loanlab.analysis.pools import SessionPool
 from loanlab.analysis.results import Findings, Options
 from loanlab.analysis.stata import write_stata
 from loanlab.core.columns import Columns, merged
@@ -68,7 +68,7 @@ def _with_zeros_and_ones(table: pd.DataFrame) -> pd.DataFrame:
     return table.astype(dict.fromkeys(flags, "boolean")).astype(dict.fromkeys(flags, "Int64"))
 
 
-def _design(pool: Pool) -> dict[str, Any]:
+def _design(pool: SessionPool) -> dict[str, Any]:
     declared = {key: pool.design.config.get(key) for key in Declarations.model_fields}
     return {
         "experiment": pool.design.experiment.name,

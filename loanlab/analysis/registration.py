@@ -10,7 +10,7 @@ import pandas as pd
 from loanlab.analysis.exclusions import TEST_DATA
 from loanlab.analysis.exports import config_of
 from loanlab.analysis.plan import Plan, plan_for, read_plan
-from loanlab.analysis.pools import Pool
+from loanlab.analysis.pools import SessionPool
 from loanlab.analysis.results import AnyPool, Findings, Options
 from loanlab.analysis.sentences import listed
 from loanlab.core.columns import Column, by_name, one_of
@@ -65,7 +65,7 @@ def _with_hypotheses(design: Design, hypotheses: Mapping[str, Any]) -> Design:
     return Design(design.experiment, {**design.config, "hypotheses": json.dumps(hypotheses)})
 
 
-def _obstacle(pool: Pool, name: str, claim: Mapping[str, Any]) -> str | None:
+def _obstacle(pool: SessionPool, name: str, claim: Mapping[str, Any]) -> str | None:
     try:
         read_hypotheses(_with_hypotheses(pool.design, {name: claim}))
     except ConfigError as problem:
@@ -113,7 +113,7 @@ def plan_findings(findings: Sequence[Findings], export: pd.DataFrame, options: O
 
 
 def _departures(
-    plan: Plan, pool: Pool, assigned: pd.DataFrame, analyzed: pd.DataFrame, options: Options
+    plan: Plan, pool: SessionPool, assigned: pd.DataFrame, analyzed: pd.DataFrame, options: Options
 ) -> Iterator[Departure]:
     """Each session is compared, since pooled sessions can differ in some keys."""
     experiment, tests = pool.design.experiment, plan_for(pool.design).tests

@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 
 from loanlab.analysis.exclusions import Reason
 from loanlab.analysis.latex import latex_table
-from loanlab.analysis.pools import Pool
+from loanlab.analysis.pools import SessionPool
 from loanlab.analysis.shortlisting.bands import BANDS, Band
 from loanlab.core.columns import Columns
 from loanlab.reporting import Chart, Section, Table, save_figure
 
-AnyPool = TypeVar("AnyPool", bound=Pool)
+AnyPool = TypeVar("AnyPool", bound=SessionPool)
 
 STAMP = "Test data: may include synthetic participants"
 
@@ -92,4 +92,4 @@ class Findings:
     sections: Sequence[Section]
     messages: Sequence[str]
     """What the researcher should know without opening the report."""
-    pools: Sequence[Pool] = ()
+    pools: Sequence[SessionPool] = ()

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from loanlab.analysis.exports import designs, has_app, in_order_of_arrival, is_true
-from loanlab.analysis.pools import PILOT, Pool, differences
+from loanlab.analysis.pools import PILOT, SessionPool, differences
 from loanlab.core.design import Design
 from loanlab.loan.experiment import LOAN
 from loanlab.loan.rules import Rules, Scheme
@@ -27,7 +27,7 @@ Part = tuple[Design, pd.DataFrame]
 
 
 @dataclass(frozen=True)
-class LoanPool(Pool):
+class LoanPool(SessionPool):
     """Its members are everyone who was assigned a treatment."""
 
     @property

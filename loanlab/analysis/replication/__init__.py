@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from loanlab.analysis.pools import Pool
+from loanlab.analysis.pools import SessionPool
 from loanlab.core.columns import Column, by_name, one_of
 from loanlab.loan.experiment import LOAN
 
@@ -25,7 +25,7 @@ def copy_scripts(folder: Path) -> None:
         shutil.copyfile(Path(__file__).with_name(name), folder / name)
 
 
-def models_table(public: Mapping[str, pd.DataFrame], pools: Sequence[Pool]) -> pd.DataFrame:
+def models_table(public: Mapping[str, pd.DataFrame], pools: Sequence[SessionPool]) -> pd.DataFrame:
     """A row for each model of coefficients.csv whose outcome is shared."""
     loan_studies = {pool.name for pool in pools if pool.design.experiment is LOAN}
     rows = []
@@ -37,7 +37,7 @@ def models_table(public: Mapping[str, pd.DataFrame], pools: Sequence[Pool]) -> p
     return pd.DataFrame(rows, columns=[*_MODEL, "file", "terms"])
 
 
-def factors_table(people: pd.DataFrame, pools: Sequence[Pool]) -> pd.DataFrame:
+def factors_table(people: pd.DataFrame, pools: Sequence[SessionPool]) -> pd.DataFrame:
     """A row for each level that anyone had, spelled as in participants.csv: True is 1 there."""
     rows = [
         (pool.name, f"{factor.key}[{level}]", factor.column, str(spelled))

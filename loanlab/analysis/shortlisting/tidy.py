@@ -14,7 +14,7 @@ from loanlab.analysis.own_fields import own_glossary, own_headers, own_table
 from loanlab.analysis.people import people_glossary, people_table
 from loanlab.analysis.pools import (
     PILOT,
-    Pool,
+    SessionPool,
     batch_numbers,
     batches_table,
     differences,
@@ -58,7 +58,7 @@ _MEASURES = by_name(
 )
 
 
-def tidy_shortlisting(export: pd.DataFrame, options: Options) -> Tidied[Pool]:
+def tidy_shortlisting(export: pd.DataFrame, options: Options) -> Tidied[SessionPool]:
     """Exclude, check, pool and tidy the shortlisting sessions in the result of `read_exports`."""
     whole = rows_with_app(export, EXPERIMENT.app)
     options.progress(f"Checking {len(whole):,} rows of the shortlisting experiment")
@@ -124,7 +124,7 @@ def normalize(ratings: "pd.Series[Any]", person: "pd.Series[str]") -> "pd.Series
     return (ratings - lowest) / (highest - lowest).where(highest > lowest)
 
 
-def _pools(export: pd.DataFrame, ratings: pd.DataFrame) -> list[Pool]:
+def _pools(export: pd.DataFrame, ratings: pd.DataFrame) -> list[SessionPool]:
     """Sessions share a study if their tasks and scales are the same, whoever was favoured."""
     seen = _tasks_seen(ratings)
     parts = defaultdict(list)
@@ -133,13 +133,13 @@ def _pools(export: pd.DataFrame, ratings: pd.DataFrame) -> list[Pool]:
             if tasks := _tasks_of_session(rows, seen):
                 pilot = bool(is_true(rows, PILOT).any())
                 parts[pilot, tasks, frozenset(design.scales)].append((design, rows))
-    pools: list[Pool] = []
+    pools: list[SessionPool] = []
     for (pilot, _, _), own in parts.items():
         rows = pd.concat([rows for _, rows in own]).sort_index()
         name = "shortlisting_pilot" if pilot else "shortlisting"
         if earlier := sum(pool.pilot == pilot for pool in pools):
             name += f"_{earlier + 1}"
-        pools.append(Pool(name, own[0][0], rows.index, pilot, {}, differences(rows)))
+        pools.append(SessionPool(name, own[0][0], rows.index, pilot, {}, differences(rows)))
     return pools
 
 
