@@ -135,7 +135,7 @@ class PaperTrials:
                 f"treatment is {self.null.design.config['treatment']}, so there is no other arm to "
                 "compare with: choose another --term, or --set treatment=random"
             )
-        self.null.sd_of(self.outcome)  # refuses an outcome that never varies
+        self.null.require_variation(self.outcome)
         if not (isfinite(self.bound) and self.bound > 0):
             raise LoanlabError(f"the bound cannot be {self.bound:g}: it should be a number above 0")
 

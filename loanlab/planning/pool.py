@@ -197,12 +197,15 @@ class SubjectPool:
             for name, sd in sds.items()
         }
 
+    def require_variation(self, outcome: str) -> None:
+        if not any(cohort.outcomes[outcome].sd > 1e-6 for cohort in self.cohorts):
+            raise LoanlabError(f"under these rules {outcome} never varies: choose another outcome")
+
     def sd_of(self, outcome: str) -> float:
         """Within a cohort, averaged over those in which it varies."""
-        sds = [sd for cohort in self.cohorts if (sd := cohort.outcomes[outcome].sd) > 1e-6]
-        if not sds:
-            raise LoanlabError(f"under these rules {outcome} never varies: choose another outcome")
-        return float(np.mean(sds))
+        self.require_variation(outcome)
+        sds = np.array([cohort.outcomes[outcome].sd for cohort in self.cohorts])
+        return float(sds[sds > 0].mean())
 
     def _possible_scores(self, name: str, game: Game) -> range | None:
         """None for a switch's outcome or a researcher's field, which could be any number."""
