@@ -45,8 +45,7 @@ def write_power(result: Power, source: str, out: Path) -> list[Block]:
         "Power rises with the number of participants. The next table gives the values.",
     )
     advice, curve = _advice(result, needed), _curve_table(result)
-    labelled = needed.replace({"aim": result.trials.aims})
-    samples = _table(result, labelled, "Participants to analyze and to recruit, and their cost.")
+    samples = _needed_table(result, needed)
     assumptions = Bullets([*result.trials.assumptions, *result.budget.assumptions])
     sections = [
         Section("Sample needed", [advice, samples]),
@@ -97,20 +96,22 @@ def _draw_power(result: Power) -> Figure:
 
 
 def _curve_table(result: Power) -> Table:
-    shares = result.shares
-    shown = pd.DataFrame({"n": shares.index})
-    for aim, label in result.trials.aims.items():
-        shown[label] = [
-            f"{at:.1%} ± {100 * mc_error(at, result.studies):.1f}" for at in shares[aim]
-        ]
+    shares, labels = result.shares, result.trials.aims
+    powers = shares[list(labels)].rename(columns=labels)
+    powers = powers.map(lambda at: f"{at:.1%} ± {100 * mc_error(at, result.studies):.1f}")
     if "false_positive" in shares:
-        shown["False positives"] = [f"{at:.1%}" for at in shares["false_positive"]]
+        powers["False positives"] = shares["false_positive"].map("{:.1%}".format)
+    costs = _headed(result, result.budget.added_to(pd.DataFrame({"n": shares.index}, shares.index)))
+    shown = pd.concat([costs.iloc[:, :1], powers, costs.iloc[:, 1:]], axis=1)
     caption = "Simulated power, ± its Monte Carlo standard error."
-    return _table(result, result.budget.added_to(shown), caption)
+    return Table(shown, caption, dict.fromkeys(powers.columns, "") | {shown.columns[-1]: ",.0f"})
 
 
-def _table(result: Power, rows: pd.DataFrame, caption: str) -> Table:
-    cost = f"Cost, {result.budget.study.currency}"
-    formats = dict.fromkeys([*result.trials.aims.values(), "False positives"], "")
-    formats |= {"Power": ".0%", cost: ",.0f"}
-    return Table(rows.rename(columns=_HEADINGS | {"cost": cost}), caption, formats)
+def _needed_table(result: Power, needed: pd.DataFrame) -> Table:
+    shown = _headed(result, needed.assign(aim=needed["aim"].map(result.trials.aims)))
+    caption = "Participants to analyze and to recruit, and their cost."
+    return Table(shown, caption, {"Power": ".0%", shown.columns[-1]: ",.0f"})
+
+
+def _headed(result: Power, rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.rename(columns=_HEADINGS | {"cost": f"Cost, {result.budget.study.currency}"})

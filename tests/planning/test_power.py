@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 from loanlab.cli import app
 from loanlab.core.errors import LoanlabError
 from loanlab.planning.power import power
+from loanlab.planning.power_report import write_power
 from loanlab.project import session_config
 from loanlab.recruiting import terms
 from tests.support.own_designs import EXAMPLE
@@ -184,6 +185,13 @@ def test_options_change_one_hypothesis_and_the_others_still_count():
 def test_no_effect_or_sd_is_invented(hypotheses, options, cause):
     with pytest.raises(LoanlabError, match=cause):
         power(with_hypotheses(**hypotheses), [100], studies=2, **options)
+
+
+def test_a_hypothesis_may_have_the_name_of_a_column(tmp_path):
+    config = with_hypotheses(cost=on_trust("improvement_cost[10]", effect=-0.3))
+    curve = write_power(power(config, [100], studies=5, seed=1), "", tmp_path)[2]
+    assert list(curve.frame) == ["Analyzed", "cost", "Recruit", "Cost, USD"]
+    assert "% ± " in curve.rows[0][1]
 
 
 def test_the_report_names_its_config_and_what_it_assumed(tmp_path):
