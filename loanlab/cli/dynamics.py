@@ -17,6 +17,11 @@ app = typer.Typer()
 models = typer.Typer(help="Simulate the long-term effects of fairness criteria.")
 app.add_typer(models, name="dynamics", no_args_is_help=True)
 
+
+def _as_key(name: str) -> str:
+    return "_".join(name.lower().replace("-", " ").split())
+
+
 Choice = TypeVar("Choice")
 TableFile = Annotated[
     Path | None,
@@ -38,7 +43,10 @@ Fade = Annotated[
 ]
 LeaveOn = Annotated[
     str,
-    typer.Option(help="What drives leaving: error, rejection, wrongful_rejection or defaulting."),
+    typer.Option(
+        help="What drives leaving: error, rejection, wrongful_rejection or defaulting.",
+        callback=_as_key,
+    ),
 ]
 
 
@@ -107,7 +115,8 @@ def combined(
     fade: Fade = 0.5,
     leave_on: LeaveOn = "defaulting",
     criterion: Annotated[
-        str, typer.Option(help="The lender's criterion, such as equal_opportunity.")
+        str,
+        typer.Option(help="The lender's criterion, such as equal_opportunity.", callback=_as_key),
     ] = "demographic_parity",
     repayment_help: Annotated[
         float, typer.Option(help="The share of defaults that this mitigation prevents.")
@@ -158,10 +167,9 @@ def _settings(context: typer.Context) -> dict[str, "Setting"]:
     }
 
 
-def _choose(option: str, name: str, choices: Mapping[str, Choice]) -> Choice:
-    key = "_".join(name.lower().replace("-", " ").split())
+def _choose(option: str, key: str, choices: Mapping[str, Choice]) -> Choice:
     if key not in choices:
-        raise LoanlabError(f"{option} cannot be {name!r}; choose from {', '.join(choices)}")
+        raise LoanlabError(f"{option} cannot be {key!r}; choose from {', '.join(choices)}")
     return choices[key]
 
 

@@ -36,6 +36,11 @@ def test_each_model_runs_with_no_arguments(model, policies, tmp_path, monkeypatc
     assert report.count("<img") == len(list(out.glob("figures/*.pdf"))) == 2
 
 
+def test_another_spelling_of_a_default_is_no_change(tmp_path):
+    run("retention", "--leave-on", "Error", "--periods", 2, "--out", tmp_path)
+    assert "population, with --periods 2<" in (tmp_path / "report.html").read_text("utf-8")
+
+
 def test_an_own_table_is_not_stamped_and_its_names_stay_text(tmp_path):
     rows = [
         f"{group},{score},0.5,{repay}"
