@@ -55,7 +55,7 @@ def test_a_planted_effect_has_its_size_although_the_bank_heals():
 @pytest.mark.parametrize("markets", [6, 10, 30])
 def test_false_positives_are_near_5_percent_with_few_markets(markets):
     config = learning(markets=markets, lender_prior=2)  # so that the banks differ widely
-    result = power(config, [16 * markets], outcome="retention", studies=1000, seed=markets)
+    result = power(config, [10 * markets], outcome="retention", studies=1000, seed=markets)
     assert 0.03 < result.curve.false_positive_rate.item() < 0.07
     assert "the market as the unit" in " ".join(result.trials.assumptions)
 
