@@ -10,7 +10,7 @@ from loanlab.analysis import models
 from loanlab.analysis.cell_means import Estimate
 from loanlab.analysis.coefficients import Estimates, coefficient_table, evidence, means_by
 from loanlab.analysis.models import Model, model_for
-from loanlab.analysis.pools import Pool
+from loanlab.analysis.pools import SessionPool
 from loanlab.core.design import Design
 from loanlab.core.factors import describe_cell
 from loanlab.core.hypotheses import Hypothesis, Term, divisions_of, factorial_terms, read_hypotheses
@@ -64,7 +64,7 @@ def estimate_factorial(
     return Estimates(coefficient_table(rows), omissions)
 
 
-def judge_hypotheses(pool: Pool, people: pd.DataFrame) -> pd.DataFrame:
+def judge_hypotheses(pool: SessionPool, people: pd.DataFrame) -> pd.DataFrame:
     """The rows of hypotheses.csv. They are one family for Holm's correction, tested or not."""
     design, claims = pool.design, read_hypotheses(pool.design)
     untested = [

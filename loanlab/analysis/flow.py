@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from loanlab.analysis.exclusions import Reached
-from loanlab.analysis.pools import Pool
+from loanlab.analysis.pools import SessionPool
 from loanlab.analysis.results import Exhibits, Tidied
 from loanlab.reporting import ACCENT, MUTED, Block, Chart, Note, Table, new_figure, styled
 
@@ -41,7 +41,7 @@ def stages(screening: pd.DataFrame) -> list[Stage]:
     return [*flow, Stage("Analyzed", int(screening["included"].sum()), {})]
 
 
-def analyzed_in(tidied: Tidied[Any], pool: Pool) -> pd.DataFrame:
+def analyzed_in(tidied: Tidied[Any], pool: SessionPool) -> pd.DataFrame:
     members = tidied.participants.loc[pool.members]
     return members[members["included"]]
 

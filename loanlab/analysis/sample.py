@@ -6,7 +6,7 @@ import pandas as pd
 from babel import Locale
 
 from loanlab.analysis.exports import cells
-from loanlab.analysis.pools import Pool
+from loanlab.analysis.pools import SessionPool
 from loanlab.analysis.results import Tidied
 from loanlab.analysis.sentences import in_a_sentence, listed
 from loanlab.core.money import Money, to_cents
@@ -16,7 +16,7 @@ from loanlab.reporting import counted, number
 _PLATFORMS = {"link": "a link", "prolific": "Prolific", "mturk": "Amazon Mechanical Turk"}
 
 
-def sample_in_words(tidied: Tidied[Any], pool: Pool, export: pd.DataFrame) -> str:
+def sample_in_words(tidied: Tidied[Any], pool: SessionPool, export: pd.DataFrame) -> str:
     members = tidied.participants.loc[pool.members]
     people = members[members["included"]]
     batches = tidied.batches[tidied.batches["batch"].isin(members["batch"])]
@@ -37,7 +37,7 @@ def sample_in_words(tidied: Tidied[Any], pool: Pool, export: pd.DataFrame) -> st
     return " ".join(sentences)
 
 
-def _exclusions(tidied: Tidied[Any], pool: Pool, export: pd.DataFrame) -> str:
+def _exclusions(tidied: Tidied[Any], pool: SessionPool, export: pd.DataFrame) -> str:
     """Of all who came to the study's sessions, since someone who withdrew is in no study."""
     sessions = export["session.code"]
     came = tidied.screening[sessions.isin(sessions[pool.members])].query("reached > 0")

@@ -6,7 +6,7 @@ import pandas as pd
 
 from loanlab.analysis.flagged import signs_blocks, signs_warning
 from loanlab.analysis.flow import analyzed_in, flow_blocks, head_count
-from loanlab.analysis.pools import Pool
+from loanlab.analysis.pools import SessionPool
 from loanlab.analysis.reliability import describe_scales, scales_table
 from loanlab.analysis.result_columns import by_study
 from loanlab.analysis.results import Exhibits, Findings, Options, Tidied
@@ -24,7 +24,7 @@ PUBLIC = ("participants", "ratings", "anova", "repeated_anova", "slopes", "coeff
 
 
 @dataclass(frozen=True, kw_only=True)
-class ShortlistingResults(Tidied[Pool]):
+class ShortlistingResults(Tidied[SessionPool]):
     studies: dict[str, RatingEstimates]
     slopes_without_flagged: dict[str, pd.DataFrame]
     scales: dict[str, pd.DataFrame]
@@ -110,7 +110,7 @@ def _tables(results: ShortlistingResults) -> dict[str, pd.DataFrame]:
 
 
 def _study_section(
-    pool: Pool, results: ShortlistingResults, exhibits: Exhibits, has_plan: bool
+    pool: SessionPool, results: ShortlistingResults, exhibits: Exhibits, has_plan: bool
 ) -> Section:
     name, found, people = pool.name, results.studies[pool.name], analyzed_in(results, pool)
     planned, further = status_of(pool.is_registered, has_plan), status_of(False, has_plan)
