@@ -49,9 +49,6 @@ class SessionPool:
     """Those of the plan's hypotheses whose outcome, term or covariate its design lacks."""
 
 
-Pool = SessionPool  # until its last users have the new name
-
-
 def study_column(pools: Sequence[SessionPool]) -> "pd.Series[Any]":
     return pd.Series({row: pool.name for pool in pools for row in pool.members}, dtype=object)
 
