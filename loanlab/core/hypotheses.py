@@ -60,7 +60,7 @@ class Term:
         return ":".join(contrast.name for contrast in self.contrasts)
 
 
-class _Entry(Keys):
+class _Written(Keys):
     """One value of the config's `hypotheses`, as it is written."""
 
     outcome: str = ""
@@ -113,10 +113,10 @@ def require_known(kind: str, name: str, known: Collection[str]) -> None:
 
 def _read(name: str, written: Mapping[str, Any], design: Design) -> Hypothesis:
     for key in written:
-        require_known("key", key, _Entry.model_fields)
+        require_known("key", key, _Written.model_fields)
     if written.get("equivalence") is True:
         raise ConfigError("equivalence takes its bound, in the outcome's units, such as 0.5")
-    entry = _Entry.from_config(written)
+    entry = _Written.from_config(written)
     if not (entry.outcome and entry.term):
         raise ConfigError("it needs both an outcome and a term")
     require_known("outcome", entry.outcome, design.outcomes)

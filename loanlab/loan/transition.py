@@ -11,7 +11,7 @@ Floats = NDArray[np.float64]
 ScalarOrArray = Any
 
 
-class Step(NamedTuple):
+class Decision(NamedTuple):
     level: ScalarOrArray
     approved: ScalarOrArray
     net_coins: ScalarOrArray
@@ -49,7 +49,7 @@ class Transition:
         improving: ScalarOrArray,
         rng: np.random.Generator,
         who: Any = ...,
-    ) -> Step:
+    ) -> Decision:
         """One application for each level given. `who` picks their rows, if `approval` has rows."""
         # Both draws are always made, so that luck with the AI does not depend on the choice.
         improvement_luck, approval_luck = rng.random((2, *np.shape(level)))
@@ -58,7 +58,7 @@ class Transition:
         gain = worst + sum(improvement_luck < self._gains[at][improving, level] for at in better)
         level = level + gain
         approved = approval_luck < self.approval[who if self.approval.ndim > 1 else ..., level]
-        return Step(level, approved, self.coins[improving, approved * 1], approval_luck)
+        return Decision(level, approved, self.coins[improving, approved * 1], approval_luck)
 
     @cached_property
     def _gains(self) -> dict[int, Floats]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from loanlab.core.outcomes import Outcome
 from loanlab.loan.game import APPLY, IMPROVE, STOP, Floats, Game, Integers, Strategy, as_play
 from loanlab.loan.mechanics.base import Application
-from loanlab.loan.transition import Step, Transition
+from loanlab.loan.transition import Decision, Transition
 
 UNPLAYED = -1
 
@@ -58,7 +58,7 @@ class Rounds:
         """Every round as the mechanics read it. Those without an application mean nothing."""
         improving = self.action == IMPROVE
         coins = transition.coins[improving * 1, self.approved * 1]
-        step = Step(self.level, self.approved, coins, self.approval_luck)
+        step = Decision(self.level, self.approved, coins, self.approval_luck)
         return Application(transition, self.level_before, improving, step)
 
     def measure(self, outcome: Outcome) -> Integers | Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from loanlab.core.columns import Columns
 from loanlab.core.config import Keys
 from loanlab.core.outcomes import Outcome
-from loanlab.loan.transition import ScalarOrArray, Step, Transition
+from loanlab.loan.transition import Decision, ScalarOrArray, Transition
 
 
 class Application(NamedTuple):
@@ -17,7 +17,7 @@ class Application(NamedTuple):
     transition: Transition
     level_before: ScalarOrArray
     improving: ScalarOrArray
-    step: Step
+    step: Decision
 
 
 class Mechanic(Keys):
