@@ -46,7 +46,7 @@ def _run(addr: str, port: str | int, *, is_devserver: bool) -> None:
         "otree.asgi:app",
         host=addr,
         port=int(port),
-        http=waiting.Connection,  # with h11, the parser that limits the size of headers
+        http=waiting.BoundedConnection,  # with h11, the parser that limits the size of headers
         backlog=waiting.open_files() // 32,  # asyncio accepts several such batches before we count
         ws="websockets",
         workers=1,

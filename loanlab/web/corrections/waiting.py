@@ -29,10 +29,10 @@ def open_files() -> int:
     return soft
 
 
-class Connection(H11Protocol):  # type: ignore[misc]
+class BoundedConnection(H11Protocol):  # type: ignore[misc]
     """Closed if its request is late, or if it has waited longest when too many wait."""
 
-    waiting: dict["Connection", asyncio.TimerHandle] = {}  # the earliest first
+    waiting: dict["BoundedConnection", asyncio.TimerHandle] = {}  # the earliest first
 
     def connection_made(self, transport: asyncio.Transport) -> None:
         super().connection_made(transport)
