@@ -20,7 +20,7 @@ def fill_in_new_session(admin, server, config, **changes):
         admin.goto(f"{server.url}/create_session")
     admin.select_option("[name=session_config]", config)
     admin.fill("[name=num_participants]", "2")
-    admin.locator(f"#edit-config-{config}").get_by_text("Configure session").click()
+    admin.locator(f"#config-{config}").get_by_text("Configure session").click()
     for key, value in changes.items():
         admin.fill(f"[name='{config}.{key}']", value)
 
