@@ -16,6 +16,24 @@ for name in ("PROLIFIC_TOKEN", "PROLIFIC_URL", "DATABASE_URL", "LOANLAB_DATA"):
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
+LONGEST_FILES = (
+    "tests/planning/test_own_study.py",
+    "tests/analysis/test_designs.py",
+    "tests/test_edits.py",
+    "tests/server/test_durable.py",
+    "tests/loan_study/test_pages.py",
+    "tests/loan_study/test_bots.py",
+    "tests/admin/test_prolific_tab.py",
+    "tests/recruiting/test_settling.py",
+    "tests/server/test_commands.py",
+)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Begin with the longest files, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: not item.nodeid.startswith(LONGEST_FILES))
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
