@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -33,6 +34,11 @@ LONGEST_FILES = (
 def pytest_collection_modifyitems(items):
     """Begin with the longest files, so that no worker is left alone with one at the end."""
     items.sort(key=lambda item: not item.nodeid.startswith(LONGEST_FILES))
+
+
+def pytest_collection_finish():
+    """The collector need not go through every library again, as statsmodels often asks it to."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)
