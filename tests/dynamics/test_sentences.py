@@ -12,7 +12,7 @@ from loanlab.dynamics import Population, ScoreRule, findings
 from loanlab.dynamics.criteria import CRITERIA
 from loanlab.dynamics.models import first_step
 from loanlab.dynamics.reactions import REACTIONS
-from loanlab.dynamics.reports import Results, _table
+from loanlab.dynamics.reports import Results, Setting, _table
 from tests.support.populations import populations
 
 quick = settings(max_examples=25, derandomize=True, deadline=None, database=None)
@@ -139,7 +139,9 @@ def test_the_report_has_no_fixed_sentence_about_rising_or_fading(tmp_path):
     rule = ScoreRule(fade=0)
     history = dynamics.impact(IN_THE_DOCS, score_rule=rule)
     curves = dynamics.outcome_curves(IN_THE_DOCS, rule)
-    Results(IN_THE_DOCS, history, vars(rule), tmp_path).write_impact(curves)
+    Results(IN_THE_DOCS, history, {"fade": Setting(0, ScoreRule().fade)}, tmp_path).write_impact(
+        curves
+    )
     report = (tmp_path / "report.html").read_text("utf-8")
     assert report.count("cannot raise it") == 2
     assert "Loans never fade" in report
