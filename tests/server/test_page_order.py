@@ -1,6 +1,7 @@
 """A researcher edits an app's pages while the database has sessions that use it."""
 
 import re
+import shutil
 
 import pytest
 import requests
@@ -15,6 +16,8 @@ MOVED = ("[Ask, Show]", "[Show, Ask]")
 def edit_probe(server, old, new):
     app = server.folder / "probe" / "__init__.py"
     app.write_text(app.read_text("utf-8").replace(old, new), "utf-8")
+    # Python would miss an edit that keeps the file's size and falls in the same second as the last.
+    shutil.rmtree(app.with_name("__pycache__"), ignore_errors=True)
 
 
 def archive(server, session):
