@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from loanlab.dynamics.models import EFFECTS, MITIGATIONS
-from loanlab.reporting import INK, MUTED, PALETTE, legend_above, new_figure, styled
+from loanlab.reporting.figures import INK, MUTED, PALETTE, legend_above, new_figure, styled
 
 LABELS = {
     "none": "No criterion",

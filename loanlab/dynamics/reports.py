@@ -12,16 +12,9 @@ from loanlab.dynamics import findings
 from loanlab.dynamics.figures import draw_outcome_curves, draw_over_time, label
 from loanlab.dynamics.models import MITIGATIONS, curve_landmarks, first_step
 from loanlab.dynamics.population import Population
-from loanlab.reporting import (
-    Block,
-    Bullets,
-    Chart,
-    Section,
-    Table,
-    save_figure,
-    write_csv,
-    write_report,
-)
+from loanlab.reporting.figures import save_figure
+from loanlab.reporting.report import Block, Bullets, Chart, Section, Table, write_report
+from loanlab.reporting.tables import write_csv
 
 _COLUMNS = {  # heading and format
     "policy": ("Policy", None),

@@ -11,10 +11,8 @@ svg = save_figure(draw_retention(rounds), out / "retention", stamp="Synthetic da
 """
 
 import io
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
-from typing import Any, Literal, ParamSpec, TypeVar
+from typing import Any, Literal
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
@@ -68,20 +66,8 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "loanlab",  # the same figure gives the same bytes
 }
-
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
-
-
-def styled(draw: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """Apply the style while `draw` runs. Put it on every function that makes a figure."""
-
-    @wraps(draw)
-    def draw_in_style(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
-        with mpl.rc_context(_STYLE):
-            return draw(*args, **kwargs)
-
-    return draw_in_style
+# Put `@styled` on every function that makes a figure.
+styled = mpl.rc_context(_STYLE)
 
 
 @styled

@@ -1,7 +1,7 @@
 """A report in one HTML file that needs nothing else to open. All text is escaped."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
@@ -18,13 +18,14 @@ from loanlab.reporting.numbers import MISSING, number
 class Table:
     """Shows `frame` without its index. `formats` maps a column to a format spec, such as ".1%".
 
-    Other floats get two decimals. Numbers, and text columns named in `formats`, align right.
+    Other floats get two decimals. Numbers, and the columns of text named in `right`, align right.
     """
 
     frame: pd.DataFrame
     caption: str
     formats: Mapping[str, str] = field(default_factory=dict)
     note: str = ""
+    right: Container[str] = ()
 
     @classmethod
     def of_cells(
@@ -35,12 +36,14 @@ class Table:
         for row, column, text in cells:
             rows.setdefault(row, {heading: row})[column] = text
         frame = pd.DataFrame(list(rows.values()))
-        return cls(frame, caption, dict.fromkeys(frame.columns[1:], ""), note)
+        return cls(frame, caption, note=note, right=frame.columns[1:])
 
     @property
     def aligns_right(self) -> list[bool]:
         return [
-            name in self.formats or (is_numeric_dtype(column) and not is_bool_dtype(column))
+            name in self.formats
+            or name in self.right
+            or (is_numeric_dtype(column) and not is_bool_dtype(column))
             for name, column in self.frame.items()
         ]
 

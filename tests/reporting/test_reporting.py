@@ -6,19 +6,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
-from loanlab.reporting import (
-    Bullets,
-    Chart,
-    Note,
-    Section,
-    Table,
-    legend_above,
-    new_figure,
-    save_figure,
-    styled,
-    write_csv,
-    write_report,
-)
+from loanlab.reporting.figures import legend_above, new_figure, save_figure, styled
+from loanlab.reporting.report import Bullets, Chart, Note, Section, Table, write_report
+from loanlab.reporting.tables import write_csv
 
 MARKUP = '"><script>document.title = "ran"</script>'
 

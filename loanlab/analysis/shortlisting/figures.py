@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter
 
 from loanlab.analysis.shortlisting.tidy import OUTCOMES
-from loanlab.reporting import ACCENT, new_figure, styled
+from loanlab.reporting.figures import ACCENT, new_figure, styled
 
 
 @styled

@@ -17,7 +17,7 @@ from loanlab.analysis.shortlisting.estimates import HEADERS, RatingEstimates, es
 from loanlab.analysis.shortlisting.glossary import GLOSSARY
 from loanlab.analysis.shortlisting.tidy import tidy_shortlisting
 from loanlab.core.columns import merged
-from loanlab.reporting import Note, Section
+from loanlab.reporting.report import Note, Section
 from loanlab.shortlisting.tasks import GENDERS
 
 PUBLIC = ("participants", "ratings", "anova", "repeated_anova", "slopes", "coefficients")

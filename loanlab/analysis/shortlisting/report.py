@@ -9,18 +9,8 @@ from loanlab.analysis.sentences import interval_in_words, labelled
 from loanlab.analysis.shortlisting.estimates import EFFECTS, FACTORS, RatingEstimates
 from loanlab.analysis.shortlisting.figures import draw_means
 from loanlab.analysis.shortlisting.tidy import OUTCOMES
-from loanlab.reporting import (
-    Block,
-    Bullets,
-    Section,
-    Table,
-    counted,
-    number,
-    p_in_words,
-    p_value,
-    span,
-    with_interval,
-)
+from loanlab.reporting.numbers import counted, number, p_in_words, p_value, span, with_interval
+from loanlab.reporting.report import Block, Bullets, Section, Table
 
 _CAPTIONS = {
     "level": "Means at each level, with 95% intervals that take every rating as independent.",
