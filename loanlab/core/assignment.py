@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from loanlab.core.design import Design
 from loanlab.core.draws import Stream, generator
-from loanlab.core.factors import Cell, cross, permuted_blocks
+from loanlab.core.factors import Cell, cross
 
 Integers = NDArray[np.int64]
 
@@ -27,6 +27,11 @@ class Assigned(NamedTuple):
 
 def stage_cells(design: Design, early: bool) -> list[Cell]:
     return cross(tuple(factor for factor in design.factors if factor.is_early == early))
+
+
+def permuted_blocks(cells: int, repeats: int, blocks: int, rng: np.random.Generator) -> Integers:
+    """Cell numbers in order of arrival. Each block holds every cell `repeats` times."""
+    return rng.permuted(np.tile(np.arange(cells), (blocks, repeats)), axis=1).ravel()
 
 
 def assign(design: Design, early: bool, seed: int, stratum: int, position: int) -> Cell:

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer, StringConstraints,
 
 from loanlab.core.config import Config, Keys
 from loanlab.core.errors import ConfigError
-from loanlab.core.questionnaire import Item, Scale, agreement_labels
+from loanlab.core.questionnaire import Scale, agreement_labels, numbered
 from loanlab.core.study import Language
 
 MOST_ITEMS = 100
@@ -69,10 +69,7 @@ class OwnScale(Keys):
 
     def named(self, name: str) -> Scale:
         labels = tuple(self.labels) or agreement_labels(self.points)
-        items = tuple(
-            Item(f"{name}_{number}", text, number in self.reversed, labels)
-            for number, text in enumerate(self.items, start=1)
-        )
+        items = numbered(name, *self.items, reversed=self.reversed, labels=labels)
         return Scale(name, self.title or title_of(name), self.source, items)
 
 

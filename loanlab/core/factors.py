@@ -1,11 +1,8 @@
-"""Factors, the cells that they make, and who is assigned to which."""
+"""Factors, and the cells that they make."""
 
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 FactorLevel = bool | int | float | str
 Cell = dict[str, Any]
@@ -41,10 +38,3 @@ def cross(factors: tuple[Factor, ...]) -> list[Cell]:
 
 def describe_cell(cell: Cell) -> str:
     return ", ".join(f"{key}={level}" for key, level in cell.items())
-
-
-def permuted_blocks(
-    cells: int, repeats: int, blocks: int, rng: np.random.Generator
-) -> NDArray[np.int64]:
-    """Cell numbers in order of arrival. Each block holds every cell `repeats` times."""
-    return rng.permuted(np.tile(np.arange(cells), (blocks, repeats)), axis=1).ravel()

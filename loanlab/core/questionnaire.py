@@ -1,6 +1,6 @@
 """Kinds of question. One declaration drives the form, the score and the codebook."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,6 +44,13 @@ class Item:
 
     def points(self, answer: Any) -> Any:
         return 1 + len(self.labels) - answer if self.negative else answer
+
+
+def numbered(
+    prefix: str, *texts: str, reversed: Collection[int] = (), labels: tuple[str, ...] = Item.labels
+) -> tuple[Item, ...]:
+    """The items PREFIX_1, PREFIX_2 and so on. `reversed` has the numbers of the negative ones."""
+    return tuple(Item(f"{prefix}_{n}", at, n in reversed, labels) for n, at in enumerate(texts, 1))
 
 
 @dataclass(frozen=True)

@@ -52,14 +52,8 @@ def band_members(high_level: int) -> NDArray[np.int64]:
     The band above the top level, and the one below level 0, have no members.
     """
     own, level = np.indices((LEVELS, LEVELS))
-    bands = [
-        level >= high_level,
-        level < high_level,
-        level == own + 1,
-        level == own,
-        level == own - 1,
-    ]
-    return np.stack(bands, axis=1).astype(np.int64)
+    neighbours = [level == own + step for step in (1, 0, -1)]
+    return np.stack([level >= high_level, level < high_level, *neighbours], axis=1).astype(np.int64)
 
 
 def draw_counts(

@@ -2,8 +2,10 @@
 
 from collections.abc import Hashable, Sequence
 
+from loanlab.core.columns import player_column
 from loanlab.core.config import Config
 from loanlab.core.declarations import Declarations
+from loanlab.core.exclusions import REPEAT, REVIEW, SHARED, Exclusion, attention_check
 from loanlab.core.experiment import Experiment
 from loanlab.core.factors import FactorLevel
 from loanlab.core.outcomes import Outcome
@@ -12,13 +14,14 @@ from loanlab.core.study import Study
 from loanlab.loan import demographics, survey
 from loanlab.loan.columns import APPLICANT, LOAN_APPS
 from loanlab.loan.condition import Condition
-from loanlab.loan.exclusions import EXCLUSIONS
 from loanlab.loan.lenders import Lender
 from loanlab.loan.mechanics import MECHANICS, Switches
 from loanlab.loan.outcomes import PAPER_OUTCOMES
 from loanlab.loan.procedure import Procedure
 from loanlab.loan.rules import MOST_ROUNDS, Rules
 
+_ATTENTION = player_column("survey", survey.ATTENTION_CHECK.name)
+_OUTSIDE = "participant.outside_groups"
 _AT_RANDOM = {"treatment": ("fair", "unfair"), "improvement": ("easy_to_hard", "hard_to_easy")}
 # The rules of which the tutorial shows nothing, or only whether they are zero.
 _HIDDEN_RULES = {
@@ -37,7 +40,13 @@ class Loan(Experiment):
     sections = (Procedure, Rules, *MECHANICS, Lender)
     declarations = Declarations
     scales = survey.SCALES
-    exclusions = EXCLUSIONS
+    exclusions = (
+        *SHARED,
+        attention_check([_ATTENTION], lambda answer: answer != survey.ATTENTION_ANSWER),
+        REVIEW,
+        REPEAT,
+        Exclusion("outside_groups", "Outside the two gender groups", (_OUTSIDE,)),
+    )
     needed = {
         **Experiment.needed,
         "loan_game": ("action", "level_before", "level", "approved", "balance"),

@@ -116,14 +116,10 @@ class Rules(Keys):
     """Pay everyone the highest possible bonus, and tell them so only in the debrief."""
 
     @model_validator(mode="after")
-    def _ranges_are_in_order(self) -> Self:
+    def _numbers_fit_together(self) -> Self:
         for name in ("start_level", "history_years", "crowd"):
             if getattr(self, f"{name}_min") > getattr(self, f"{name}_max"):
                 raise ValueError(f"{name}_min cannot be above {name}_max")
-        return self
-
-    @model_validator(mode="after")
-    def _approval_chances_are_chances(self) -> Self:
         lowest = round(self.approval_base - self.approval_bias, 12)
         highest = round(
             self.approval_base + TOP_LEVEL * self.approval_step + self.approval_bias, 12

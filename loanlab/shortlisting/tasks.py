@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Self
 
 from loanlab.core.config import Keys
 from loanlab.core.draws import Stream, generator
-from loanlab.core.questionnaire import AGREEMENT, Item, Scale
+from loanlab.core.questionnaire import AGREEMENT, Item, Scale, numbered
 
 GENDERS = ("male", "female")
 MOST_TASKS = 60  # oTree fixes an app's number of rounds, and exports the unused ones too
@@ -20,13 +20,14 @@ TRUST = Scale(
     "trust",
     "Trust",
     "Zhou et al. (2021), who cite Merritt, Heimbaugh, LaChapell and Lee (2013)",
-    (
-        Item("trust_1", "I believe the ARA is a competent performer."),
-        Item("trust_2", "I trust the ARA."),
-        Item("trust_3", "I have confidence in the advice given by the ARA."),
-        Item("trust_4", "I can depend on the ARA."),
-        Item("trust_5", "I can rely on the ARA to behave in consistent ways."),
-        Item("trust_6", "I can rely on the ARA to do its best every time I take its advice."),
+    numbered(
+        "trust",
+        "I believe the ARA is a competent performer.",
+        "I trust the ARA.",
+        "I have confidence in the advice given by the ARA.",
+        "I can depend on the ARA.",
+        "I can rely on the ARA to behave in consistent ways.",
+        "I can rely on the ARA to do its best every time I take its advice.",
     ),
 )
 RATINGS = (FAIRNESS, *TRUST.items)
