@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from loanlab.core.columns import Column, Columns, by_name
-from loanlab.reporting import write_csv
+from loanlab.reporting.tables import write_csv
 
 Tables = Mapping[str, pd.DataFrame]
 

@@ -12,7 +12,8 @@ from loanlab.analysis.cell_means import CellMeans
 from loanlab.analysis.models import ALPHA, cell_numbers, holm, market_numbers, numbers
 from loanlab.core.design import Design
 from loanlab.core.hypotheses import Division, divisions_of
-from loanlab.reporting import Table, number, p_in_words, p_value, span
+from loanlab.reporting.numbers import number, p_in_words, p_value, span
+from loanlab.reporting.report import Table
 
 
 @dataclass(frozen=True)
@@ -104,9 +105,7 @@ def tests_table(comparisons: list[Sides], study: str) -> Table:
     if comparisons[0].by_market:
         test += " or, if its p is larger, a t test that takes the market as the unit (CR2)"
     note = f"{test}. Dropout is called lopsided if a p is below .05 after Holm's correction."
-    return Table(
-        frame, f"Tests of equal dropout: {study}", dict.fromkeys(frame.columns[1:], ""), note
-    )
+    return Table(frame, f"Tests of equal dropout: {study}", note=note, right=frame.columns[1:])
 
 
 def bounds_table(
@@ -134,5 +133,5 @@ def bounds_table(
         "the lowest or the highest value possible, unless theirs is known. For a field of your "
         "own, these are the lowest and highest seen."
     )
-    right = dict.fromkeys(frame.columns[1:3], "")
-    return Table(frame, f"What the dropouts could change: {study}", right, note)
+    caption = f"What the dropouts could change: {study}"
+    return Table(frame, caption, note=note, right=frame.columns[1:3])

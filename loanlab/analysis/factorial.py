@@ -14,7 +14,7 @@ from loanlab.analysis.pools import SessionPool
 from loanlab.core.design import Design
 from loanlab.core.factors import describe_cell
 from loanlab.core.hypotheses import Hypothesis, Term, divisions_of, factorial_terms, read_hypotheses
-from loanlab.reporting import counted
+from loanlab.reporting.numbers import counted
 
 MODEL = "factorial"
 HYPOTHESIS_COLUMNS = (

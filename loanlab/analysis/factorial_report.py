@@ -22,20 +22,9 @@ from loanlab.analysis.sentences import (
 from loanlab.core.design import Design
 from loanlab.core.factors import cross
 from loanlab.core.hypotheses import read_hypotheses, where_measured
-from loanlab.reporting import (
-    INK,
-    PALETTE,
-    Block,
-    Bullets,
-    Table,
-    legend_above,
-    new_figure,
-    number,
-    p_value,
-    span,
-    styled,
-    with_interval,
-)
+from loanlab.reporting.figures import INK, PALETTE, legend_above, new_figure, styled
+from loanlab.reporting.numbers import number, p_value, span, with_interval
+from loanlab.reporting.report import Block, Bullets, Table
 
 STAR = "* The 95% interval leaves out zero."
 MOST_CELLS_SHOWN = 48
@@ -67,9 +56,9 @@ def hypotheses_table(design: Design, hypotheses: pd.DataFrame, study: str, statu
         }
         for row in hypotheses.to_dict("records")
     ]
-    right = dict.fromkeys(["Estimate", "p", "Holm's p"], "")
+    right = ["Estimate", "p", "Holm's p"]
     note = f"{intervals_note(hypotheses)} Not supported does not mean that there is no effect."
-    return Table(pd.DataFrame(rows), titled(f"Hypotheses: {study}", status), right, note)
+    return Table(pd.DataFrame(rows), titled(f"Hypotheses: {study}", status), note=note, right=right)
 
 
 def intervals_note(hypotheses: pd.DataFrame) -> str:
@@ -185,7 +174,7 @@ def _means_table(design: Design, means: pd.DataFrame, study: str) -> Table:
     }
     frame = pd.DataFrame({heading: levels, "People": sizes.astype("Int64")} | shown)
     note = " ".join(_partly_measured(design, means))
-    return Table(frame, f"Means and SDs by cell: {study}", dict.fromkeys(shown, ""), note)
+    return Table(frame, f"Means and SDs by cell: {study}", note=note, right=shown)
 
 
 def _coefficients_table(design: Design, coefficients: pd.DataFrame, study: str) -> Table:

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from loanlab.core.signs import SIGNS
-from loanlab.reporting import Block, Table, counted
+from loanlab.reporting.numbers import counted
+from loanlab.reporting.report import Block, Table
 
 
 def signs_warning(people: pd.DataFrame) -> list[str]:

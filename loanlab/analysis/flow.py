@@ -10,7 +10,8 @@ from matplotlib.patches import Rectangle
 from loanlab.analysis.exclusions import Reached
 from loanlab.analysis.pools import SessionPool
 from loanlab.analysis.results import Exhibits, Tidied
-from loanlab.reporting import ACCENT, MUTED, Block, Chart, Note, Table, new_figure, styled
+from loanlab.reporting.figures import ACCENT, MUTED, new_figure, styled
+from loanlab.reporting.report import Block, Chart, Note, Table
 
 _PLACES = {
     "consent": "at consent",

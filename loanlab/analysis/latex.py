@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from loanlab.reporting import Table
+from loanlab.reporting.report import Table
 
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}

@@ -19,7 +19,7 @@ from loanlab.core.columns import merged
 from loanlab.core.errors import LoanlabError
 from loanlab.files.outputs import output_folder
 from loanlab.loan.experiment import LOAN
-from loanlab.reporting import write_report
+from loanlab.reporting.report import write_report
 from loanlab.shortlisting.experiment import SHORTLISTING_EXPERIMENT
 
 # Each experiment, by the app that marks its sessions, is given the rows of those sessions.

@@ -13,7 +13,7 @@ from loanlab.analysis.headers import declared
 from loanlab.core.columns import Column, by_name, player_column
 from loanlab.core.design import Design
 from loanlab.experiments import KEY_DEFAULTS
-from loanlab.reporting import counted
+from loanlab.reporting.numbers import counted
 
 PILOT = "session.config.pilot"
 BATCHES = by_name(

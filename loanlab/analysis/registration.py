@@ -17,7 +17,7 @@ from loanlab.core.columns import Column, by_name, one_of
 from loanlab.core.design import Design
 from loanlab.core.errors import ConfigError, LoanlabError
 from loanlab.core.hypotheses import read_hypotheses
-from loanlab.reporting import Block, Note, Section, Table
+from loanlab.reporting.report import Block, Note, Section, Table
 
 _KINDS = ("rule", "measure", "hypothesis", "test", "exclusion", "bound", "sample")
 GLOSSARY = by_name(

@@ -8,7 +8,7 @@ import pandas as pd
 from loanlab.analysis.coefficients import means_by
 from loanlab.analysis.models import market_numbers
 from loanlab.core.questionnaire import Scale
-from loanlab.reporting import Table
+from loanlab.reporting.report import Table
 
 COLUMNS = ("scale", "items", "n", "mean", "sd", "ci_low", "ci_high", "alpha")
 LOW_ALPHA = 0.6

@@ -13,7 +13,8 @@ from loanlab.analysis.latex import latex_table
 from loanlab.analysis.pools import SessionPool
 from loanlab.analysis.shortlisting.bands import BANDS, Band
 from loanlab.core.columns import Columns
-from loanlab.reporting import Chart, Section, Table, save_figure
+from loanlab.reporting.figures import save_figure
+from loanlab.reporting.report import Chart, Section, Table
 
 AnyPool = TypeVar("AnyPool", bound=SessionPool)
 

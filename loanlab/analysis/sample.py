@@ -11,7 +11,7 @@ from loanlab.analysis.results import Tidied
 from loanlab.analysis.sentences import in_a_sentence, listed
 from loanlab.core.money import Money, to_cents
 from loanlab.core.study import Study
-from loanlab.reporting import counted, number
+from loanlab.reporting.numbers import counted, number
 
 _PLATFORMS = {"link": "a link", "prolific": "Prolific", "mturk": "Amazon Mechanical Turk"}
 

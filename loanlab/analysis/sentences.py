@@ -7,7 +7,7 @@ from loanlab.core.design import Design
 from loanlab.core.factors import Factor
 from loanlab.core.hypotheses import Contrast, Hypothesis, Term
 from loanlab.core.outcomes import Outcome
-from loanlab.reporting import number, p_in_words
+from loanlab.reporting.numbers import number, p_in_words
 
 _Key = TypeVar("_Key")
 

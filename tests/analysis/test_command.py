@@ -18,7 +18,7 @@ from loanlab.cli import app
 from loanlab.core.errors import LoanlabError
 from loanlab.planning.rehearsal import rehearse
 from loanlab.project import session_config
-from loanlab.reporting import Table
+from loanlab.reporting.report import Table
 from tests.support.exports import leave, save, synthetic, with_every_fate
 
 PRIVATE = {

@@ -19,7 +19,7 @@ from loanlab.analysis.sentences import verdict_in_words
 from loanlab.core.hypotheses import read_hypotheses
 from loanlab.experiments import design_of
 from loanlab.project import session_config
-from loanlab.reporting import span
+from loanlab.reporting.numbers import span
 from tests.support.exports import leave, save, synthetic
 from tests.support.reports import analyzed
 

@@ -20,7 +20,7 @@ from loanlab.core.hypotheses import read_hypotheses
 from loanlab.experiments import design_of
 from loanlab.loan.survey import DEMOGRAPHICS, RACE
 from loanlab.project import session_config
-from loanlab.reporting import Section, Table, write_report
+from loanlab.reporting.report import Section, Table, write_report
 from tests.support.exports import leave, save, synthetic
 from tests.support.reports import analyzed
 

@@ -19,18 +19,9 @@ from loanlab.core.factors import describe_cell
 from loanlab.core.hypotheses import divisions_of
 from loanlab.loan.condition import Condition
 from loanlab.loan.lenders import starting_shifts
-from loanlab.reporting import (
-    INK,
-    PALETTE,
-    Block,
-    Table,
-    counted,
-    legend_above,
-    new_figure,
-    number,
-    styled,
-    with_interval,
-)
+from loanlab.reporting.figures import INK, PALETTE, legend_above, new_figure, styled
+from loanlab.reporting.numbers import counted, number, with_interval
+from loanlab.reporting.report import Block, Table
 
 CLOSED = 0.25
 """The gap has closed if surely less than this share of it is left."""
@@ -177,7 +168,7 @@ def _gaps_table(cells: dict[str, pd.DataFrame], groups: tuple[str, ...], study: 
         f"minus {groups[1]}, with a 95% interval over the banks. It has closed if the interval "
         f"lies within {CLOSED:.0%} of the first gap from zero."
     )
-    return Table(pd.DataFrame(rows), f"The banks' gaps: {study}", {"Gap at last": ""}, note)
+    return Table(pd.DataFrame(rows), f"The banks' gaps: {study}", note=note, right=["Gap at last"])
 
 
 def _points(value: float) -> str:

@@ -19,17 +19,9 @@ from loanlab.loan.mechanics.appeals import Appeals
 from loanlab.loan.outcomes import IMPROVEMENT, RETENTION
 from loanlab.loan.rules import Rules, Scheme, Standing
 from loanlab.loan.solver import TIE, action_values, optimal_strategy
-from loanlab.reporting import (
-    COLORS,
-    MARKERS,
-    MUTED,
-    Block,
-    Section,
-    Table,
-    new_figure,
-    number,
-    styled,
-)
+from loanlab.reporting.figures import COLORS, MARKERS, MUTED, new_figure, styled
+from loanlab.reporting.numbers import number
+from loanlab.reporting.report import Block, Section, Table
 
 MEASURES = {
     "improvement": "Attempts",
@@ -153,7 +145,7 @@ def _blocks(result: StudyResults, rounds: pd.DataFrame, exhibits: Exhibits) -> l
     table = Table(
         pd.DataFrame({"Measure": ["People", *MEASURES.values(), "Choices that were best"]} | shown),
         f"Mean real and optimal play, by arm: {study.name}",
-        dict.fromkeys(shown, ""),
+        right=shown,
         note="Coins given up: how much less a person's choices were worth than the best ones."
         + " Each person's bank is taken to the nearest percentage point." * result.has_markets,
     )

@@ -13,7 +13,16 @@ from loanlab.analysis.least_squares import Floats
 from loanlab.analysis.models import OUTCOMES, TERMS
 from loanlab.analysis.sentences import reworded
 from loanlab.loan.rules import Standing
-from loanlab.reporting import ACCENT, COLORS, INK, MARKERS, MUTED, legend_above, new_figure, styled
+from loanlab.reporting.figures import (
+    ACCENT,
+    COLORS,
+    INK,
+    MARKERS,
+    MUTED,
+    legend_above,
+    new_figure,
+    styled,
+)
 
 STANDINGS = {
     Standing.FAIR: "Fair AI",

@@ -17,7 +17,7 @@ from loanlab.analysis.loan.summary import summary, warnings
 from loanlab.analysis.result_columns import by_study
 from loanlab.analysis.results import Exhibits, Findings, Options
 from loanlab.core.columns import merged
-from loanlab.reporting import Section
+from loanlab.reporting.report import Section
 
 PUBLIC = ("participants", "rounds", "coefficients", "rules")
 _RULES = ["rule", "value"]

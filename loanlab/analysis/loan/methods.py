@@ -9,7 +9,8 @@ from loanlab.analysis.sample import language_names, sample_in_words
 from loanlab.analysis.sentences import MEANINGS, decider_of, factors_in_words, in_a_sentence, listed
 from loanlab.core.hypotheses import where_measured
 from loanlab.loan.condition import Condition
-from loanlab.reporting import Section, counted, number
+from loanlab.reporting.numbers import counted, number
+from loanlab.reporting.report import Section
 
 _PAPER_MODELS = {
     "across_groups": "one that compares the fair {} with the unfair one",

@@ -12,7 +12,7 @@ from loanlab.analysis.models import COVARIATES
 from loanlab.analysis.reliability import scales_table
 from loanlab.analysis.results import Exhibits
 from loanlab.analysis.sentences import decider_of, listed, titled
-from loanlab.reporting import Block, Note, Section
+from loanlab.reporting.report import Block, Note, Section
 
 _TREATMENT_TERMS = ("fair_ai", "advantaged", "disadvantaged")
 _NOT_ASKED = "There is no table of demographics: nobody gave their gender, age or race."

@@ -12,7 +12,8 @@ from loanlab.analysis.models import OUTCOMES
 from loanlab.analysis.results import Exhibits
 from loanlab.analysis.sentences import decider_of, factors_in_words, finding, labelled, round_amount
 from loanlab.core.hypotheses import Term, factorial_terms, in_the_paper
-from loanlab.reporting import Block, Note, counted
+from loanlab.reporting.numbers import counted
+from loanlab.reporting.report import Block, Note
 
 # With fewer people than this, percentile intervals are noticeably too narrow.
 SMALL_SAMPLE = 100

@@ -12,7 +12,8 @@ from loanlab.analysis.loan.results import StudyResults
 from loanlab.analysis.models import MODEL_NAMES, OUTCOMES, TERMS
 from loanlab.analysis.sentences import decider_of, reworded
 from loanlab.loan.procedure import GROUPS
-from loanlab.reporting import Table, number, span, with_interval
+from loanlab.reporting.numbers import number, span, with_interval
+from loanlab.reporting.report import Table
 
 _VERDICTS = {
     (True, False): "Reliable effect",
@@ -60,8 +61,10 @@ def equivalence(result: StudyResults) -> Table:
         "within the bounds. Inconclusive means that it does not, and that the 95% interval "
         "includes zero."
     )
-    right = dict.fromkeys(["Estimate", "90% interval", "Bound"], "")
-    return Table(pd.DataFrame(rows), f"Equivalence tests: {result.study.name}", right, note)
+    right = ["Estimate", "90% interval", "Bound"]
+    return Table(
+        pd.DataFrame(rows), f"Equivalence tests: {result.study.name}", note=note, right=right
+    )
 
 
 def outcomes(result: StudyResults) -> Table:
@@ -154,4 +157,4 @@ def _method(result: StudyResults) -> str:
 
 
 def _right_aligned(frame: pd.DataFrame, caption: str, note: str, labels: int) -> Table:
-    return Table(frame, caption, dict.fromkeys(frame.columns[labels:], ""), note)
+    return Table(frame, caption, note=note, right=frame.columns[labels:])
