@@ -19,7 +19,7 @@ from loanlab.cli.options import (
 from loanlab.core.errors import LoanlabError
 
 if TYPE_CHECKING:
-    from loanlab.reporting import Block
+    from loanlab.reporting.report import Block
 
 app = typer.Typer()
 
@@ -221,7 +221,7 @@ def _source(config: str, changes: list[str] | None) -> str:
 def _show(blocks: Iterable["Block"]) -> None:
     import pandas as pd
 
-    from loanlab.reporting import Bullets, Table
+    from loanlab.reporting.report import Bullets, Table
 
     for block in blocks:
         if isinstance(block, Table):

@@ -24,7 +24,7 @@ from loanlab.packet.screens import part_name, study_name
 from loanlab.packet.stored_data import stored_data
 from loanlab.packet.variants import Variant
 from loanlab.recruiting import recaptcha, terms
-from loanlab.reporting import Block, Bullets, Note, Section, Table, write_report
+from loanlab.reporting.report import Block, Bullets, Note, Section, Table, write_report
 
 BLANK = "[for the researcher to fill in]"
 _LINKABLE = (

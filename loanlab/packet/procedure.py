@@ -13,7 +13,8 @@ from loanlab.packet.recording import app_of
 from loanlab.packet.screens import page_name, part_name
 from loanlab.packet.variants import Variant
 from loanlab.recruiting import terms
-from loanlab.reporting import Block, Bullets, Section, Table, counted
+from loanlab.reporting.numbers import counted
+from loanlab.reporting.report import Block, Bullets, Section, Table
 from loanlab.shortlisting.task_table import read_tasks
 from loanlab.shortlisting.tasks import TRAINING, Shortlisting
 

@@ -1,4 +1,4 @@
-"""How each group behaves in each cell of a design, with any effects that were planted."""
+"""How each group behaves in each cell of a design."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -6,19 +6,17 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
 from loanlab.core.hypotheses import Hypothesis
 from loanlab.core.outcomes import Outcome
 from loanlab.loan.condition import Condition
-from loanlab.loan.game import Floats, Game
+from loanlab.loan.game import Game
 from loanlab.loan.outcomes import PAPER_OUTCOMES
 from loanlab.loan.procedure import standing_of
 from loanlab.loan.rules import Scheme, Standing
 from loanlab.planning.answers import middling
-from loanlab.planning.effects import Effect, Layout
 from loanlab.planning.human import HABITS, Human, Spread
 from loanlab.planning.replies import MOVED_BY, Replies
 
@@ -27,8 +25,6 @@ FITTED = frozenset(outcome.name for outcome in PAPER_OUTCOMES)
 UNKNOWN_FIELD = Spread(0, 1)
 NOT_MEASURED = Spread(np.nan, np.nan)
 """The outcome of a switch, in a cell where that is off."""
-TOLERANCE = 0.004
-"""How far a planted effect may be from its size."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +46,22 @@ class Cohort:
         return replace(
             self, outcomes={**self.outcomes, **self.human.outcomes(self.game), **replied}
         )
+
+    def aiming_at(self, means: Mapping[str, float], design: Design) -> "Cohort":
+        """The habits come first, since how often people appeal depends on how long they play."""
+        human, replies, game = self.human, self.replies, self.game
+        if of_habits := {habit.name: means[habit.name] for habit in HABITS if habit.name in means}:
+            human = human.aiming_at(game, of_habits)
+        if of_replies := {name: means[name] for name in MOVED_BY if name in means}:
+            replies = replies.aiming_at(human, game, self.condition.switches, of_replies)
+        tuned = replace(self, human=human, replies=replies)
+        outcomes = dict((tuned.as_played() if of_habits or of_replies else self).outcomes)
+        for name, mean in means.items():
+            if name not in FITTED and (scale := design.outcomes[name].scale):
+                outcomes[name] = middling(scale.possible_scores, mean)
+            elif not design.outcomes[name].of_play:
+                outcomes[name] = Spread(mean, outcomes[name].sd)
+        return replace(tuned, outcomes=outcomes)
 
 
 def cohorts_of(design: Design, shifts: Mapping[int, float]) -> list[Cohort]:
@@ -94,55 +106,3 @@ def declared_sds(hypotheses: Sequence[Hypothesis]) -> dict[str, float]:
                 f"{claim.sd:g}: an outcome has one"
             )
     return sds
-
-
-def plant(design: Design, cohorts: Sequence[Cohort], effects: Sequence[Effect]) -> list[Cohort]:
-    """The design's cohorts, with these effects in place of the fitted ones."""
-    aims: list[dict[str, float]] = [{} for _ in cohorts]
-    for outcome in dict.fromkeys(effect.outcome for effect in effects):
-        own = [effect for effect in effects if effect.outcome == outcome]
-        layout, before = _where_measured(outcome, design, cohorts)
-        means = layout.with_effects(before, own)
-        if outcome not in FITTED and not design.outcomes[outcome].of_play:
-            means += before.mean() - (means.min() + means.max()) / 2  # leaves most room each way
-        compared = np.any([layout.weights(effect.term) for effect in own], axis=0)
-        moved = compared | ~np.isclose(means, before)
-        for place, mean in zip(layout.table.index[moved], means[moved], strict=True):
-            aims[place][outcome] = float(mean)
-    planted = [_aiming_at(*pair, design) for pair in zip(cohorts, aims, strict=True)]
-    for effect in effects:
-        layout, means = _where_measured(effect.outcome, design, planted)
-        reached = layout.weights(effect.term) @ means
-        if abs(reached - effect.size) > TOLERANCE:
-            raise LoanlabError(
-                f"these rules cannot make {effect.name} {effect.size:+g}: "
-                f"the nearest is {reached:+.2f}"
-            )
-    return planted
-
-
-def _where_measured(
-    outcome: str, design: Design, cohorts: Sequence[Cohort]
-) -> tuple[Layout, Floats]:
-    """The cohorts that have the outcome, and their means."""
-    table = pd.DataFrame([cohort.columns for cohort in cohorts])
-    means = np.array([cohort.outcomes[outcome].mean for cohort in cohorts])
-    return Layout(design, table[np.isfinite(means)]), means[np.isfinite(means)]
-
-
-def _aiming_at(cohort: Cohort, means: Mapping[str, float], design: Design) -> Cohort:
-    """The habits come first, since how often people appeal depends on how long they play."""
-    human, replies, game = cohort.human, cohort.replies, cohort.game
-    if of_habits := {habit.name: means[habit.name] for habit in HABITS if habit.name in means}:
-        human = human.aiming_at(game, of_habits)
-    if of_replies := {name: means[name] for name in MOVED_BY if name in means}:
-        replies = replies.aiming_at(human, game, cohort.condition.switches, of_replies)
-    if of_habits or of_replies:
-        cohort = replace(cohort, human=human, replies=replies).as_played()
-    outcomes = dict(cohort.outcomes)
-    for name, mean in means.items():
-        if name not in FITTED and (scale := design.outcomes[name].scale):
-            outcomes[name] = middling(scale.possible_scores, mean)
-        elif not design.outcomes[name].of_play:
-            outcomes[name] = Spread(mean, outcomes[name].sd)
-    return replace(cohort, outcomes=outcomes)

@@ -1,86 +1,122 @@
 """Effects to plant in synthetic participants, on any term that the analysis knows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from math import isfinite
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from loanlab.analysis.models import level_numbers, planted
+from loanlab.analysis import models
 from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
-from loanlab.core.hypotheses import Term, read_term, require_known
-from loanlab.loan.game import Floats, Integers
+from loanlab.core.hypotheses import Hypothesis, Term, in_the_paper, read_term, require_known
+from loanlab.loan.game import Floats
+from loanlab.planning.cohorts import FITTED, Cohort
 
 Effects = Mapping[str, float]
 """Such as {"retention.disadvantaged": -1.0}: OUTCOME.TERM and its size, in the outcome's units."""
+PAPER_TERMS = [contrast.name for contrast in in_the_paper()]
+TOLERANCE = 0.005
+"""How far a planted effect may be from its size. A refusal rounds the nearest by no more."""
+MOST_TRIES = 12
 
 
-class Effect(NamedTuple):
-    outcome: str
-    term: Term
-    size: float
-
-    @property
-    def name(self) -> str:
-        return f"{self.outcome}.{self.term.name}"
-
-
-def read_effects(effects: Effects, design: Design) -> list[Effect]:
-    found = []
-    for name, size in effects.items():
-        outcome, dot, term = name.partition(".")
-        if not dot:
-            raise LoanlabError(f"there is no effect {name!r}; write OUTCOME.TERM")
-        require_known("outcome", outcome, design.outcomes)
-        if not isfinite(size):
-            raise LoanlabError(f"the effect {name} cannot be {size}: it should be a number")
-        found.append(Effect(outcome, read_term(term, design, outcome), size))
-    return found
+def read_effect(name: str, size: float, design: Design) -> Hypothesis:
+    """As the hypothesis that planting it makes true."""
+    outcome, dot, term = name.partition(".")
+    if not dot:
+        raise LoanlabError(f"there is no effect {name!r}; write OUTCOME.TERM")
+    require_known("outcome", outcome, design.outcomes)
+    if not isfinite(size):
+        raise LoanlabError(f"the effect {name} cannot be {size}: it should be a number")
+    return Hypothesis(name, outcome, read_term(term, design, outcome), size)
 
 
-@dataclass(frozen=True)
-class Layout:
-    """Each group in each cell of a design. Every array here has a value for each of them."""
+def plant(design: Design, cohorts: Sequence[Cohort], effects: Sequence[Hypothesis]) -> list[Cohort]:
+    """The design's cohorts, with these effects in place of the fitted ones."""
+    outcomes = dict.fromkeys(effect.outcome for effect in effects)
+    aims = [_Aims(design, cohorts, [e for e in effects if e.outcome == name]) for name in outcomes]
+    for _ in range(MOST_TRIES):
+        planted = [
+            cohort.aiming_at({a.outcome: a.means[place] for a in aims if place in a.means}, design)
+            for place, cohort in enumerate(cohorts)
+        ]
+        if not sum(each.make_up(planted) for each in aims):
+            break
+    for each in aims:
+        each.require_met(planted)
+    return planted
 
-    design: Design
-    table: pd.DataFrame
-    """Their columns of participants.csv."""
 
-    def weights(self, term: Term) -> Floats:
-        """Of the cohorts' means. Their weighted sum is what the analysis estimates as `term`."""
-        strata = self._strata(term)
-        weights = np.ones(len(self.table)) / (strata.max() + 1)
-        for contrast in term.contrasts:
-            weights *= np.array(contrast.weights)[level_numbers(self.table, contrast.division)]
-        # Cohorts that the term cannot tell apart, such as both groups under the fair AI, share one.
-        alike = self.table.groupby([strata, *(part.division.column for part in term.contrasts)])
-        return np.asarray(weights / alike["standing"].transform("size"))
+class _Aims:
+    """The effects on one outcome, and the mean at which each cohort aims so as to give them."""
 
-    def with_effects(self, means: Floats, effects: Sequence[Effect]) -> Floats:
-        """One outcome's means, with these effects in place of those that they had."""
-        weights = np.array([self.weights(effect.term) for effect in effects])
-        patterns = np.array([planted(effect.term, self.table) for effect in effects])
-        for effect, own_weights, pattern in zip(effects, weights, patterns, strict=True):
-            strata = self._strata(effect.term)
-            in_each_stratum = np.bincount(strata, own_weights * means) * (strata.max() + 1)
-            means = means - pattern * in_each_stratum[strata]
+    def __init__(
+        self, design: Design, cohorts: Sequence[Cohort], effects: Sequence[Hypothesis]
+    ) -> None:
+        self.effects, self.outcome = effects, effects[0].outcome
+        fitted = self._of(cohorts)
+        table = pd.DataFrame([cohort.columns for cohort in cohorts]).loc[fitted.index]
+        self.sizes = np.array([effect.effect for effect in effects])
+        self.weights = np.array([_weights(design, effect, table) for effect in effects])
+        patterns = np.array([models.planted(effect.term, table) for effect in effects])
+
+        means = fitted.copy()
+        for effect, weights, pattern in zip(effects, self.weights, patterns, strict=True):
+            strata = (weights * means).groupby(_strata(design, effect.term, table))
+            means -= pattern * strata.transform("sum") * strata.ngroups
         # One term's pattern can move another term, as `advantaged` moves `fair_ai`.
-        sizes = np.array([effect.size for effect in effects])
-        amounts = np.linalg.lstsq(weights @ patterns.T, sizes - weights @ means)[0]
-        means = means + amounts @ patterns
-        if not np.allclose(weights @ means, sizes):
+        amounts = np.linalg.lstsq(self.weights @ patterns.T, self.sizes - self.weights @ means)[0]
+        means += amounts @ patterns
+        if not np.allclose(self.weights @ means, self.sizes):
             names = ", ".join(effect.name for effect in effects)
             raise LoanlabError(f"{names} cannot all have these sizes: one follows from the others")
-        return np.asarray(means)
+        if self.outcome not in FITTED and not design.outcomes[self.outcome].of_play:
+            means += fitted.mean() - (means.min() + means.max()) / 2  # leaves most room each way
 
-    def _strata(self, term: Term) -> Integers:
-        """A number for each combination of the factors, and the group, that a term leaves out."""
-        used = {key for contrast in term.contrasts for key in contrast.uses}
-        columns = {f.key: f.column for f in self.design.factors} | {"group": "applicant_group"}
-        others = [column for key, column in columns.items() if key not in used]
-        if not others:
-            return np.zeros(len(self.table), np.int64)
-        return np.asarray(self.table.groupby(others).ngroup())
+        compared = np.any(self.weights, axis=0)
+        self.means = means[compared | ~np.isclose(means, fitted)]
+        """By place in the cohorts. The others have no aim."""
+        varies = np.array([cohorts[place].outcomes[self.outcome].varies for place in fitted.index])
+        self.may_move = compared & varies
+        if all(effect.term.name in PAPER_TERMS for effect in effects):
+            self.may_move &= patterns.any(axis=0)  # the arm that they are measured from stays
+
+    def make_up(self, planted: Sequence[Cohort]) -> bool:
+        """Share what the effects lack among the cohorts that are not at their limit, if any."""
+        reached = self._of(planted)
+        lacking = self.sizes - self.weights @ reached
+        short = (self.means - reached) * np.sign(lacking @ self.weights)
+        free = self.may_move & (short <= TOLERANCE)
+        if abs(lacking).max() <= TOLERANCE or not free.any():
+            return False
+        self.means.update(reached[free] + np.linalg.lstsq(self.weights[:, free], lacking)[0])
+        return True
+
+    def require_met(self, planted: Sequence[Cohort]) -> None:
+        found = self.weights @ self._of(planted)
+        for effect, size, reached in zip(self.effects, self.sizes, found, strict=True):
+            if abs(reached - size) > TOLERANCE:
+                raise LoanlabError(
+                    f"these rules cannot make {effect.name} {size:+g}: "
+                    f"the nearest is {reached:+.2f}"
+                )
+
+    def _of(self, cohorts: Sequence[Cohort]) -> "pd.Series[float]":
+        """The means of those that have the outcome, by their place."""
+        return pd.Series([cohort.outcomes[self.outcome].mean for cohort in cohorts]).dropna()
+
+
+def _weights(design: Design, effect: Hypothesis, cohorts: pd.DataFrame) -> Floats:
+    """Of the cohorts' means. Their weighted sum is what the analysis estimates."""
+    model = models.model_for(design, effect.outcome, effect.term)
+    cell = models.cell_numbers(cohorts, model.divisions, (len(cohorts),))
+    return np.asarray(model.weights(effect.term)[cell] / np.bincount(cell)[cell])
+
+
+def _strata(design: Design, term: Term, cohorts: pd.DataFrame) -> "pd.Series[int]":
+    """A number for each combination of the factors, and the group, that a term leaves out."""
+    used = {key for contrast in term.contrasts for key in contrast.uses}
+    columns = {f.key: f.column for f in design.factors} | {"group": "applicant_group"}
+    others = [column for key, column in columns.items() if key not in used]
+    return cohorts.groupby(others).ngroup() if others else pd.Series(0, cohorts.index)

@@ -21,6 +21,10 @@ class Spread(NamedTuple):
     mean: float
     sd: float
 
+    @property
+    def varies(self) -> bool:
+        return self.sd > 1e-6
+
 
 @dataclass(frozen=True)
 class Human:

@@ -18,7 +18,7 @@ from loanlab.planning.cohorts import FITTED, declared_sds
 from loanlab.planning.paper_trials import FITTED_SD, MARKET_PILOTS, PUBLISHED, published_effect
 from loanlab.planning.pool import pool_of
 from loanlab.planning.replies import assumed_of
-from loanlab.reporting import number
+from loanlab.reporting.numbers import number
 
 LARGEST_SAMPLE = 1_000_000
 PILOT_STUDIES, NORMAL_DRAWS = 200, 2000

@@ -20,7 +20,7 @@ from loanlab.experiments import design_of
 from loanlab.planning.people import People
 from loanlab.planning.pool import SubjectPool, pool_of
 from loanlab.planning.replies import assumed_of
-from loanlab.reporting import number
+from loanlab.reporting.numbers import number
 
 STUDIES_AT_ONCE = 50
 _OUTCOMES = ("with_effect", "without_effect")

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from loanlab.analysis.models import TREATMENT_TERMS
 from loanlab.core.assignment import assign_all
 from loanlab.core.config import Config
 from loanlab.core.design import Design
@@ -22,8 +21,8 @@ from loanlab.loan.game import APPLY, Floats, Game, Integers, Strategy, added_by_
 from loanlab.loan.solver import optimal_strategy
 from loanlab.planning.answers import TRAITS, draw_scores
 from loanlab.planning.banks import Banks
-from loanlab.planning.cohorts import FITTED, Cohort, cohorts_of, plant
-from loanlab.planning.effects import Effects, read_effects
+from loanlab.planning.cohorts import FITTED, Cohort, cohorts_of
+from loanlab.planning.effects import PAPER_TERMS, Effects, plant, read_effect
 from loanlab.planning.human import HABITS, Spread
 from loanlab.planning.optimal import require_loan_study
 from loanlab.planning.people import People, join_markets
@@ -32,7 +31,6 @@ from loanlab.planning.replies import PEOPLE_MEASURED, Replies
 
 PLAYERS = ("human", "optimal", "random")
 PEOPLE_AT_ONCE = 100_000
-PAPER_TERMS = tuple(term for terms in TREATMENT_TERMS.values() for term in terms)
 
 
 @dataclass(frozen=True)
@@ -169,12 +167,17 @@ class SubjectPool:
     def scores(
         self, outcome: str, people: People, rng: np.random.Generator, sd: float | None = None
     ) -> NDArray[Any]:
-        """An outcome drawn around each cohort's mean without playing, with another SD if given."""
+        """An outcome drawn around each cohort's mean without playing, with another SD if given.
+
+        Where the rules leave it no room to vary, everyone has the mean.
+        """
         drawn: list[NDArray[Any]] = []
         for cohort, members in self.members(people):
             own = cohort.outcomes[outcome]
             spread = own if sd is None else Spread(own.mean, sd)
-            if possible := self._possible_scores(outcome, cohort.game):
+            if np.isfinite(own.mean) and not own.varies:
+                drawn.append(np.full(len(members), own.mean))
+            elif possible := self._possible_scores(outcome, cohort.game):
                 drawn.append(draw_scores(outcome, possible, spread, len(members), rng))
             else:
                 drawn.append(rng.normal(*spread, len(members)))
@@ -198,7 +201,7 @@ class SubjectPool:
         }
 
     def require_variation(self, outcome: str) -> None:
-        if not any(cohort.outcomes[outcome].sd > 1e-6 for cohort in self.cohorts):
+        if not any(cohort.outcomes[outcome].varies for cohort in self.cohorts):
             raise LoanlabError(f"under these rules {outcome} never varies: choose another outcome")
 
     def sd_of(self, outcome: str) -> float:
@@ -233,7 +236,7 @@ def pool_of(
     if pinned and any(name.partition(".")[2] in PAPER_TERMS for name in effects):
         # A session with one AI can be pooled with a session with the other.
         whole = design_of({**config, "treatment": "random"})
-    planted = read_effects(effects, whole)
+    planted = [read_effect(name, size, whole) for name, size in effects.items()]
     is_on_play = any(design.outcomes[effect.outcome].of_play for effect in planted)
     if player != "human" and is_on_play:
         raise LoanlabError(

@@ -20,10 +20,11 @@ from loanlab.experiments import design_of
 from loanlab.loan.lenders import markets_of
 from loanlab.planning.budget import EXCLUSION_RATE, Budget
 from loanlab.planning.cohorts import FITTED
+from loanlab.planning.effects import PAPER_TERMS
 from loanlab.planning.hypothesis_trials import LARGEST_SAMPLE, HypothesisTrials
 from loanlab.planning.optimal import require_loan_study
 from loanlab.planning.paper_trials import PaperTrials
-from loanlab.planning.pool import PAPER_TERMS, SubjectPool, choose_seed
+from loanlab.planning.pool import SubjectPool, choose_seed
 
 SIZES = (100, 200, 300, 400, 500, 600, 800, 1000)
 MOST_PER_STUDY, MOST_STUDIES = 20_000, 100_000

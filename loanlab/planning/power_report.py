@@ -12,21 +12,9 @@ from matplotlib.ticker import PercentFormatter
 from loanlab.core.money import to_cents
 from loanlab.planning.hypothesis_trials import LARGEST_SAMPLE
 from loanlab.planning.power import Power, mc_error
-from loanlab.reporting import (
-    MUTED,
-    PALETTE,
-    Block,
-    Bullets,
-    Chart,
-    Section,
-    Table,
-    legend_above,
-    new_figure,
-    save_figure,
-    styled,
-    write_csv,
-    write_report,
-)
+from loanlab.reporting.figures import MUTED, PALETTE, legend_above, new_figure, save_figure, styled
+from loanlab.reporting.report import Block, Bullets, Chart, Section, Table, write_report
+from loanlab.reporting.tables import write_csv
 
 STAMP = "Synthetic data"
 LEGEND_COLUMNS = 4
@@ -104,7 +92,7 @@ def _curve_table(result: Power) -> Table:
     costs = _headed(result, result.budget.added_to(pd.DataFrame({"n": shares.index}, shares.index)))
     shown = pd.concat([costs.iloc[:, :1], powers, costs.iloc[:, 1:]], axis=1)
     caption = "Simulated power, ± its Monte Carlo standard error."
-    return Table(shown, caption, dict.fromkeys(powers.columns, "") | {shown.columns[-1]: ",.0f"})
+    return Table(shown, caption, {shown.columns[-1]: ",.0f"}, right=powers.columns)
 
 
 def _needed_table(result: Power, needed: pd.DataFrame) -> Table:

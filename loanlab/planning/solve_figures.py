@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from loanlab.loan.rules import LEVELS, Action
-from loanlab.reporting import ACCENT, PALETTE, RULE, legend_above, new_figure, styled
+from loanlab.reporting.figures import ACCENT, PALETTE, RULE, legend_above, new_figure, styled
 
 STANDINGS = {"fair": "Fair AI", "advantaged": "Advantaged", "disadvantaged": "Disadvantaged"}
 SCHEMES = {

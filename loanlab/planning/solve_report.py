@@ -14,17 +14,10 @@ from loanlab.loan.mechanics.beliefs import Beliefs
 from loanlab.loan.rules import Action, Standing
 from loanlab.planning import solve_figures as figures
 from loanlab.planning.optimal import cell_configs, expectations, names_of, own_games, policies
-from loanlab.reporting import (
-    Block,
-    Bullets,
-    Chart,
-    Section,
-    Table,
-    number,
-    save_figure,
-    write_csv,
-    write_report,
-)
+from loanlab.reporting.figures import save_figure
+from loanlab.reporting.numbers import number
+from loanlab.reporting.report import Block, Bullets, Chart, Section, Table, write_report
+from loanlab.reporting.tables import write_csv
 
 _WHO = {
     Standing.FAIR: "Under the fair AI, people",

@@ -91,6 +91,49 @@ def test_any_term_can_be_planted_on_any_outcome(design, outcome, planted):
         assert found.value == pytest.approx(planted[term], abs=3.5 * found.se), term
 
 
+SOME_CANNOT_IMPROVE = {"factors": {"improvement": ["constant", "none"]}}
+
+
+@pytest.mark.parametrize(
+    ("design", "outcome", "term", "size"),
+    [
+        (SOME_CANNOT_IMPROVE, "improvement", "disadvantaged", -1),
+        (SOME_CANNOT_IMPROVE, "improvement", "improvement[none]", -2),
+        ({"factors": {"max_rounds": [1, 10]}}, "retention", "fair_ai", 1),
+        ({"factors": {"max_rounds": [10, 5, 1]}}, "retention", "max_rounds", 0.8),
+        ({"factors": {"max_rounds": [2, 10]}}, "retention", "advantaged", 1),
+    ],
+)
+def test_the_other_cells_make_up_for_one_that_cannot_move(design, outcome, term, size):
+    [(_, found)] = estimates(design, {f"{outcome}.{term}": size}, [term], outcome)
+    assert found.value == pytest.approx(size, abs=3.5 * found.se)
+
+
+def test_the_nearest_effect_that_a_refusal_names_is_the_limit():
+    design, name = {"factors": {"max_rounds": [1, 3, 10]}}, "retention.disadvantaged"
+
+    def nearest_to(size):
+        with pytest.raises(LoanlabError, match="the nearest is") as refusal:
+            pool_of(session_config("study1", design), effects={name: size})
+        return float(str(refusal.value).split()[-1])
+
+    nearest = nearest_to(-3)
+    assert nearest_to(nearest - 0.02) == nearest
+    [(_, found)] = estimates(design, {name: nearest}, ["disadvantaged"], "retention")
+    assert found.value == pytest.approx(nearest, abs=3.5 * found.se)
+
+
+def test_an_sd_is_given_only_to_the_cells_in_which_the_outcome_can_vary():
+    config = session_config("study1", SOME_CANNOT_IMPROVE)
+    pool, rng = pool_of(config, effects={"improvement.fair_ai": 1}), np.random.default_rng(1)
+    people = pool.recruit(20_000, rng)
+    attempts = pd.Series(pool.measures({"improvement": 2}, people, rng)["improvement"])
+    cells = attempts.groupby(
+        [pool.column(people, key) for key in ("improvement_scheme", "standing")]
+    )
+    assert list(cells.std()) == pytest.approx([2, 2, 2, 0, 0, 0], abs=0.1)
+
+
 def test_each_synthetic_person_plays_by_the_rules_of_their_cell():
     factors = {"max_rounds": [2, 4], "start_coins": [600, 900], "start_level_max": [1, 8]}
     export = simulate(session_config("study1", {"factors": factors}), 800, seed=1)
