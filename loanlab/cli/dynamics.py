@@ -10,8 +10,9 @@ from loanlab.cli.options import OutFolder
 from loanlab.core.errors import LoanlabError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from loanlab.dynamics import Population
-    from loanlab.dynamics.reports import Setting
 
 app = typer.Typer()
 models = typer.Typer(help="Simulate the long-term effects of fairness criteria.")
@@ -65,16 +66,11 @@ def impact(
 ) -> None:
     """How lending moves each group's credit scores."""
     from loanlab import dynamics
-    from loanlab.dynamics.reports import Results
-    from loanlab.files.outputs import output_folder
 
     population = _population(table, fico, groups, dynamics.synthetic_borrowers())
     rule = dynamics.ScoreRule(gain, drop, fade)
     history = dynamics.impact(population, periods, score_rule=rule, default_loss=default_loss)
-    with output_folder(out, "dynamics impact") as draft:
-        curves = dynamics.outcome_curves(population, rule)
-        found = Results(population, history, _settings(context), draft).write_impact(curves)
-    _announce(population, found, out)
+    _report(context, population, history, out)
 
 
 @models.command()
@@ -90,15 +86,11 @@ def retention(
 ) -> None:
     """Who leaves and who stays under each criterion."""
     from loanlab import dynamics
-    from loanlab.dynamics.reports import Results
-    from loanlab.files.outputs import output_folder
 
     population = _population(table, fico, groups, dynamics.synthetic_users())
     reaction = _choose("--leave-on", leave_on, dynamics.reactions.REACTIONS)
     history = dynamics.retention(population, periods, reaction=reaction, default_loss=default_loss)
-    with output_folder(out, "dynamics retention") as draft:
-        found = Results(population, history, _settings(context), draft).write_retention()
-    _announce(population, found, out)
+    _report(context, population, history, out)
 
 
 @models.command()
@@ -124,8 +116,6 @@ def combined(
 ) -> None:
     """Both effects at once, beside each alone, and three mitigations."""
     from loanlab import dynamics
-    from loanlab.dynamics.reports import Results
-    from loanlab.files.outputs import output_folder
 
     population = _population(table, fico, groups, dynamics.synthetic_borrowers())
     rule = dynamics.ScoreRule(gain, drop, fade)
@@ -138,9 +128,7 @@ def combined(
         default_loss=default_loss,
         repayment_help=repayment_help,
     )
-    with output_folder(out, "dynamics combined") as draft:
-        found = Results(population, history, _settings(context), draft).write_combined()
-    _announce(population, found, out)
+    _report(context, population, history, out)
 
 
 def _population(
@@ -156,25 +144,25 @@ def _population(
     return population.select(groups.split(",")) if groups else population
 
 
-def _settings(context: typer.Context) -> dict[str, "Setting"]:
-    """The model's options. Those that name files and groups show in the report's population."""
-    from loanlab.dynamics.reports import Setting
-
-    return {
-        str(option.name): Setting(context.params[str(option.name)], option.default)
-        for option in context.command.params
-        if option.name not in ("out", "table", "fico", "groups")
-    }
-
-
 def _choose(option: str, key: str, choices: Mapping[str, Choice]) -> Choice:
     if key not in choices:
         raise LoanlabError(f"{option} cannot be {key!r}; choose from {', '.join(choices)}")
     return choices[key]
 
 
-def _announce(population: "Population", findings: list[str], out: Path) -> None:
-    typer.echo(f"A simulation on {population.source}:")
-    for finding in findings:
-        typer.echo(f"- {finding}")
+def _report(
+    context: typer.Context, population: "Population", history: "pd.DataFrame", out: Path
+) -> None:
+    from loanlab.dynamics.reports import WRITERS, Results, Setting
+    from loanlab.files.outputs import output_folder
+
+    model = str(context.command.name)
+    settings = {
+        str(option.name): Setting(context.params[str(option.name)], option.default)
+        for option in context.command.params
+        if option.name not in ("out", "table", "fico", "groups")  # the report shows the population
+    }
+    with output_folder(out, f"dynamics {model}") as draft:
+        findings = WRITERS[model](Results(population, history, settings, draft))
+    typer.echo("\n- ".join([f"A simulation on {population.source}:", *findings]))
     typer.echo(f"Open {out / 'report.html'}")

@@ -35,13 +35,10 @@ def equal_loss(outcomes: Outcomes) -> Floats:
 
 
 CRITERIA: dict[str, Criterion] = {
-    criterion.__name__: criterion
-    for criterion in (
-        none,
-        same_threshold,
-        demographic_parity,
-        equal_opportunity,
-        equal_false_positive_rate,
-        equal_loss,
-    )
+    "none": none,
+    "same_threshold": same_threshold,
+    "demographic_parity": demographic_parity,
+    "equal_opportunity": equal_opportunity,
+    "equal_false_positive_rate": equal_false_positive_rate,
+    "equal_loss": equal_loss,
 }

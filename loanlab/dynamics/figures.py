@@ -10,26 +10,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from loanlab.dynamics.labels import PERCENTAGES, label
 from loanlab.dynamics.models import EFFECTS, MITIGATIONS
 from loanlab.reporting.figures import INK, MUTED, PALETTE, legend_above, new_figure, styled
 
-LABELS = {
-    "none": "No criterion",
-    "max_profit": "Maximum profit",
-    "equal_false_positive_rate": "Equal false-positive rate",
-    "share": "Share of all people",
-    "score_change": "Change in mean score",
-}
 _TITLE_WIDTH, _TITLE_LINE = 36, 0.16  # in letters, and in inches
-_PERCENTAGES = {"share", "selection_rate", "leaving_rate"}
 # Dashes and markers keep the policies apart in grey print, and where two coincide.
 _DASHES = ("-", "--", "-.", ":", (0, (6, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
 _MARKERS = {"o": 7.5, "s": 9.5, "D": 4.5, "^": 8, "v": 8, "P": 8}  # and their sizes
 _FIXED_COLORS = {"both_effects": INK} | dict(zip(EFFECTS[:2] + MITIGATIONS, PALETTE, strict=False))
-
-
-def label(name: str) -> str:
-    return LABELS.get(name, name.replace("_", " ").capitalize())
 
 
 @styled
@@ -58,7 +47,7 @@ def draw_outcome_curves(curves: pd.DataFrame, policies: pd.DataFrame) -> Figure:
                 clip_on=False,
                 label=label(point["policy"]),
             )
-        axes.set(title=_title(group), xlabel="Selection rate", xlim=(0, 1))
+        axes.set(xlabel="Selection rate", xlim=(0, 1))
         axes.xaxis.set_major_formatter(_percent)
     for axes in panels[::2]:
         axes.set_ylabel(label("score_change"))
@@ -87,12 +76,12 @@ def draw_over_time(history: pd.DataFrame, groups: Sequence[str], *measures: str)
                 label=label(policy),
                 clip_on=False,  # or a line at 0% or 100% loses half of its width
             )
-        axes.set(title=_title(group), xlabel="Period", xlim=(0, history["period"].max()))
+        axes.set(xlabel="Period", xlim=(0, history["period"].max()))
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
         if not one_scale or position % 2 == 0:
             axes.set_ylabel(label(measure))
     for axes, (_, measure) in zip(panels, views, strict=True):
-        if measure in _PERCENTAGES:
+        if measure in PERCENTAGES:
             axes.set_ylim(0, min(max(axes.get_ylim()[1], 0.01), 1))
             axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
             axes.yaxis.set_major_formatter(_percent)
@@ -101,8 +90,9 @@ def draw_over_time(history: pd.DataFrame, groups: Sequence[str], *measures: str)
 
 
 def _panels(groups: Sequence[str], legend_rows: int, sharey: bool) -> tuple[Figure, list[Axes]]:
-    """One for each of `groups`, with room above it for the whole name."""
-    count, names = len(groups), _TITLE_LINE * max(_title(group).count("\n") for group in groups)
+    """One for each of `groups`, under the group's whole name."""
+    titles = [fill(f"Group: {group}", _TITLE_WIDTH) for group in groups]
+    count, names = len(titles), _TITLE_LINE * max(title.count("\n") for title in titles)
     rows, top = ceil(count / 2), 0.4 + 0.2 * legend_rows + names
     figure, panels = new_figure(
         rows,
@@ -114,6 +104,8 @@ def _panels(groups: Sequence[str], legend_rows: int, sharey: bool) -> tuple[Figu
         row_gap=0.8 + names,
         sharey=sharey,
     )
+    for axes, title in zip(panels, titles, strict=False):
+        axes.set_title(title)
     for spare in panels[count:]:
         spare.remove()
     return figure, panels[:count]
@@ -121,7 +113,3 @@ def _panels(groups: Sequence[str], legend_rows: int, sharey: bool) -> tuple[Figu
 
 def _percent(share: float, _position: float) -> str:
     return f"{100 * share:g}%"
-
-
-def _title(group: str) -> str:
-    return fill(f"Group: {group}", _TITLE_WIDTH)

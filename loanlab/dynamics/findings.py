@@ -5,10 +5,8 @@ Numbers are compared as the tables print them, so that a sentence cannot contrad
 
 import pandas as pd
 
-from loanlab.dynamics.figures import label
+from loanlab.dynamics.labels import FORMATS, label
 from loanlab.dynamics.models import EFFECTS, MITIGATIONS
-
-_DECIMALS = {"score_change": 1, "mean_score_change": 2}
 
 
 def last_period(history: pd.DataFrame) -> pd.DataFrame:
@@ -67,9 +65,7 @@ def of_retention(history: pd.DataFrame) -> list[str]:
         outcome = "every group keeps its share"
         if (end < start).any():
             group = str((end / start)[end < start].idxmin())
-            outcome = (
-                f"group “{group}” falls from {start[group]:.1%} to {end[group]:.1%} of all people"
-            )
+            outcome = f"group “{group}” falls from {start[group]}% to {end[group]}% of all people"
         found.append(f"{label(str(policy))}: {outcome}.")
     return found
 
@@ -83,10 +79,10 @@ def of_combined(history: pd.DataFrame) -> list[str]:
     verdict = ("do not compound here", "compound in part", "compound")[lower_score + lower_share]
 
     def outcome(policy: str) -> str:
-        return f"its mean score {_moves(score[policy])}, and its share ends at {share[policy]:.1%}."
+        return f"its mean score {_moves(score[policy])}, and its share ends at {share[policy]}%."
 
     return [
-        f"{_lowest_at_start(history)}, and {start:.1%} of all people.",
+        f"{_lowest_at_start(history)}, and {start}% of all people.",
         *(f"{label(name)}: {outcome(name)}" for name in EFFECTS),
         f"The effects {verdict}: with both, its score ends {of_score}, and its share {of_share}.",
         *(f"{label(name)}: {outcome(name)}" for name in MITIGATIONS),
@@ -108,17 +104,16 @@ def _against_each_alone(final: "pd.Series[float]") -> tuple[bool, str]:
 
 def _lowest_at_start(history: pd.DataFrame) -> str:
     means = history[history["period"] == 0].groupby("group")["mean_score"].first()
-    shown = _printed(means, "score_change")
+    shown = _printed(means, "mean_score")
     joint = "joint " if (shown == shown.min()).sum() > 1 else ""
     return f"Group “{lowest_scoring(history)}” starts with the {joint}lowest mean score"
 
 
 def _printed(values: "pd.Series[float]", measure: str) -> "pd.Series[float]":
-    if measure == "share":  # printed as a percentage, which can round the other way
-        return values.round(10).map(lambda share: round(100 * share, 1) / 100)
-    return values.round(10).map(lambda value: round(value, _DECIMALS[measure]))
+    """As a table shows them, so a share is in percent."""
+    return values.round(10).map(lambda value: float(format(value, FORMATS[measure]).rstrip("%")))
 
 
 def _moves(change: float, measure: str = "score_change") -> str:
-    size = f"{abs(change):.{_DECIMALS[measure]}f}"
+    size = format(change, FORMATS[measure]).lstrip("+-")
     return f"{'rises' if change > 0 else 'falls'} by {size}" if float(size) else "holds"

@@ -9,29 +9,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from loanlab.dynamics import findings
-from loanlab.dynamics.figures import draw_outcome_curves, draw_over_time, label
-from loanlab.dynamics.models import MITIGATIONS, curve_landmarks, first_step
+from loanlab.dynamics.figures import draw_outcome_curves, draw_over_time
+from loanlab.dynamics.labels import FORMATS, label
+from loanlab.dynamics.models import MITIGATIONS, curve_landmarks, first_step, outcome_curves
 from loanlab.dynamics.population import Population
+from loanlab.dynamics.scores import ScoreRule
 from loanlab.reporting.figures import save_figure
 from loanlab.reporting.report import Block, Bullets, Chart, Section, Table, write_report
 from loanlab.reporting.tables import write_csv
-
-_COLUMNS = {  # heading and format
-    "policy": ("Policy", None),
-    "group": ("Group", None),
-    "size": ("People", ",.0f"),
-    "share": ("Share of all people", ".1%"),
-    "mean_score": ("Mean score", "z.1f"),
-    "threshold": ("Threshold", "z.2f"),
-    "selection_rate": ("Selection rate", ".1%"),
-    "leaving_rate": ("Leaving rate", ".1%"),
-    "profit": ("Profit per applicant", "z.2f"),
-    "score_change": ("Change in mean score", "+z.1f"),
-    "mean_score_change": ("Change in mean score", "+z.2f"),
-    "peak_rate": ("Best selection rate", ".1%"),
-    "peak_change": ("Change at best", "+z.2f"),
-    "harm_from_rate": ("Scores fall above", ".1%"),
-}
 
 
 class Setting(NamedTuple):
@@ -48,7 +33,9 @@ class Results:
     settings: Mapping[str, Setting]
     out: Path
 
-    def write_impact(self, curves: pd.DataFrame) -> list[str]:
+    def write_impact(self) -> list[str]:
+        rule = ScoreRule(*(self.settings[name].value for name in ("gain", "drop", "fade")))
+        curves = outcome_curves(self.population, rule)
         policies, groups = first_step(self.history), self.population.groups
         write_csv(curves, self.out / "outcome_curves.csv")
         one_step: list[Block] = [
@@ -160,19 +147,16 @@ class Results:
         write_csv(self.history, self.out / "periods.csv")
         write_csv(findings.last_period(self.history), self.out / "final.csv")
         start, scores = self.history.head(len(self.population.groups)), self.population.scores
-        shown = {name: Setting(*map(_spelled, pair)) for name, pair in self.settings.items()}
-        changed = {name: at for name, at in shown.items() if at.value != at.default}
-        settings = pd.DataFrame(
-            (
-                label(name),
-                f"{at.value} (changed from {at.default})" if name in changed else at.value,
-            )
-            for name, at in shown.items()
-        ).set_axis(["Setting", "Value"], axis=1)
-        options = " ".join(f"--{name.replace('_', '-')} {at.value}" for name, at in changed.items())
+        settings, options = [], []
+        for name, setting in self.settings.items():
+            value, default = (str(at).removesuffix(".0") for at in setting)
+            if value != default:
+                options.append(f"--{name.replace('_', '-')} {value}")
+                value += f" (changed from {default})"
+            settings.append({"Setting": label(name), "Value": value})
         setup: list[Block] = [
             _table(start[["group", "size", "share", "mean_score"]], "The groups at the start"),
-            Table(settings, "Settings"),
+            Table(pd.DataFrame(settings), "Settings"),
             f"Scores run from {scores[0]:g} to {scores[-1]:g}, and never move beyond those ends.",
         ]
         write_report(
@@ -180,20 +164,22 @@ class Results:
             title,
             [Section("Findings", [Bullets(found)]), *sections, Section("Setup", setup)],
             subtitle=f"A simulation on {self.population.source}, with "
-            f"{options or 'the default settings'}",
+            f"{' '.join(options) or 'the default settings'}",
             stamp=self._stamp,
         )
         return found
 
 
-def _spelled(value: object) -> str:
-    return str(value).removesuffix(".0")
+WRITERS = {
+    "impact": Results.write_impact,
+    "retention": Results.write_retention,
+    "combined": Results.write_combined,
+}
 
 
 def _table(frame: pd.DataFrame, caption: str) -> Table:
     if "policy" in frame:
         frame = frame.assign(policy=frame["policy"].map(label))
-    headings = {name: heading for name, (heading, _) in _COLUMNS.items()}
-    formats = {headings[name]: spec for name in frame.columns if (spec := _COLUMNS[name][1])}
+    formats = {label(name): FORMATS[name] for name in frame.columns if name in FORMATS}
     # Rounding error could otherwise print two equal rates as 34.8% and 34.9%.
-    return Table(frame.round(10).rename(columns=headings), caption, formats)
+    return Table(frame.round(10).rename(columns=label), caption, formats)

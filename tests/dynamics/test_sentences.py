@@ -138,10 +138,8 @@ def test_loans_are_said_to_fade_by_the_share_that_was_set(fade):
 def test_the_report_has_no_fixed_sentence_about_rising_or_fading(tmp_path):
     rule = ScoreRule(fade=0)
     history = dynamics.impact(IN_THE_DOCS, score_rule=rule)
-    curves = dynamics.outcome_curves(IN_THE_DOCS, rule)
-    Results(IN_THE_DOCS, history, {"fade": Setting(0, ScoreRule().fade)}, tmp_path).write_impact(
-        curves
-    )
+    settings = {name: Setting(at, getattr(ScoreRule(), name)) for name, at in vars(rule).items()}
+    Results(IN_THE_DOCS, history, settings, tmp_path).write_impact()
     report = (tmp_path / "report.html").read_text("utf-8")
     assert report.count("cannot raise it") == 2
     assert "Loans never fade" in report
