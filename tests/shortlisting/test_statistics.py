@@ -8,6 +8,7 @@ from statsmodels.formula.api import mixedlm, ols
 from statsmodels.stats.anova import AnovaRM
 from statsmodels.stats.multicomp import pairwise_tukeyhsd
 
+from loanlab.analysis.coefficients import means_by
 from loanlab.analysis.shortlisting import anova
 from loanlab.analysis.shortlisting.bands import Band, parse_bands
 from loanlab.analysis.shortlisting.estimates import estimate
@@ -58,7 +59,7 @@ def test_means_and_tukey_equal_the_references_in_unequal_groups():
     samples = [rng.normal(mean, 1, size) for mean, size in [(0, 8), (1, 15), (0.5, 30)]]
     values = pd.Series(np.concatenate(samples))
     groups = pd.Series(np.repeat([*"abc"], [8, 15, 30]))
-    means = anova.group_means(values, groups)
+    means = means_by(values, groups)
     interval = stats.ttest_1samp(samples[0], 0).confidence_interval()
     assert means.loc["a", ["ci_low", "ci_high"]].tolist() == pytest.approx(list(interval))
     assert anova.one_way(means)[2:] == pytest.approx(tuple(stats.f_oneway(*samples)))

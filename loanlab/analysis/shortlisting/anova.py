@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from loanlab.analysis.coefficients import means_by
 from loanlab.analysis.least_squares import Floats
 
 
@@ -17,14 +16,10 @@ class FTest(NamedTuple):
     p: float
 
 
-def group_means(values: "pd.Series[float]", groups: "pd.Series[str]") -> pd.DataFrame:
-    return means_by(values, groups).rename(columns={"n": "count"})
-
-
 def one_way(means: pd.DataFrame) -> FTest:
-    """The one-way ANOVA of the groups in a result of `group_means`."""
-    grand_mean = np.average(means["mean"], weights=means["count"])
-    between = (means["count"] * (means["mean"] - grand_mean) ** 2).sum() / (len(means) - 1)
+    """The one-way ANOVA of the groups in a result of `means_by`."""
+    grand_mean = np.average(means["mean"], weights=means["n"])
+    between = (means["n"] * (means["mean"] - grand_mean) ** 2).sum() / (len(means) - 1)
     within, df = _within(means)
     return _f_test(between, within, len(means) - 1, df)
 
@@ -41,9 +36,9 @@ def repeated_measures(cells: Floats) -> FTest:
 
 
 def tukey(means: pd.DataFrame) -> pd.DataFrame:
-    """Each pair of groups in a result of `group_means`: the second's mean minus the first's."""
+    """Each pair of groups in a result of `means_by`: the second's mean minus the first's."""
     k, (first, second) = len(means), np.triu_indices(len(means), 1)
-    names, sizes = means.index.astype(str), means["count"].to_numpy()
+    names, sizes = means.index.astype(str), means["n"].to_numpy()
     within, df = _within(means)
     difference = means["mean"].to_numpy()[second] - means["mean"].to_numpy()[first]
     se = np.sqrt(within / 2 * (1 / sizes[first] + 1 / sizes[second]))
@@ -60,7 +55,8 @@ def studentized_range_tail(q: Floats, groups: int, df: int) -> Floats:
 
     With z as the largest draw, the range exceeds w unless all others lie within w of z. That is
     integrated over z and log s on even grids, which for such smooth integrands is exact to 1e-9.
-    scipy gives the same, but integrates afresh for every q, and takes seconds over 55 pairs.
+    scipy gives the same, but integrates afresh for every q, and would nearly double the time
+    of `loanlab analyze`.
     """
     lowest, highest = np.log(special.chdtri(df, [1 - 1e-13, 1e-13]) / df) / 2
     log_s = np.arange(lowest, highest, min(0.05, 0.3 / np.sqrt(df)))
@@ -86,8 +82,8 @@ def _critical_range(groups: int, df: int) -> float:
 
 def _within(means: pd.DataFrame) -> tuple[float, int]:
     """The pooled variance within the groups, and its degrees of freedom."""
-    df = int((means["count"] - 1).sum())
-    return ((means["count"] - 1) * means["sd"] ** 2).sum() / df, df
+    df = int((means["n"] - 1).sum())
+    return ((means["n"] - 1) * means["sd"] ** 2).sum() / df, df
 
 
 def _f_test(effect: float, error: float, df1: float, df2: float) -> FTest:

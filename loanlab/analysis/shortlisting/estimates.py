@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from loanlab.analysis.coefficients import means_by
 from loanlab.analysis.least_squares import Floats
 from loanlab.analysis.shortlisting import anova
 from loanlab.analysis.shortlisting.bands import BANDS, Band, band_of
@@ -47,21 +50,17 @@ class RatingEstimates:
 def estimate(ratings: pd.DataFrame, bands: Sequence[Band] = BANDS) -> RatingEstimates:
     """`ratings` has the rows of `ratings_table` for those who are analyzed."""
     ratings = ratings.sort_values(["code", "parity_difference"])
-    levels = sorted(ratings["parity_difference"].unique())
-    for factor, names in _groups(levels, bands).items():
-        kind = pd.CategoricalDtype(list(dict.fromkeys(filter(None, names.values()))))
-        ratings[factor] = ratings["parity_difference"].map(names).astype(kind)
+    gaps = ratings["parity_difference"].astype("category")
+    ratings["level"] = gaps.map(lambda gap: f"{gap:g}")
+    in_band = gaps.map(lambda gap: band_of(gap, bands))
+    ratings["band"] = pd.Categorical(in_band, list(in_band.dropna().unique()))
 
-    found: dict[str, list[pd.DataFrame]] = {name: [] for name in HEADERS}
-    for outcome in OUTCOMES:
-        for factor in FACTORS:
-            for name, table in _compare(ratings, outcome, factor):
-                found[name].append(table.assign(outcome=outcome, factor=factor))
-    found["slopes"].append(slopes_table(ratings))
-    tables = {
-        name: pd.concat(found[name] or [pd.DataFrame()], ignore_index=True).reindex(columns=header)
-        for name, header in HEADERS.items()
-    }
+    rows: dict[str, list[dict[Any, Any]]] = {name: [] for name in HEADERS}
+    for outcome, factor in product(OUTCOMES, FACTORS):
+        for name, table in _compare(ratings, outcome, factor):
+            rows[name] += table.assign(outcome=outcome, factor=factor).to_dict("records")
+    tables = {name: pd.DataFrame(rows[name], columns=header) for name, header in HEADERS.items()}
+    tables["slopes"] = slopes_table(ratings)
     both = _by_person(ratings, "fairness_normalized", "trust_normalized")
     correlation = within_correlation(*both) if len(both[0]) > 1 else np.nan
     return RatingEstimates(tables, _knot(ratings), correlation, list(_cautions(ratings)))
@@ -84,13 +83,6 @@ def _knot(ratings: pd.DataFrame) -> float:
     return float(ratings["parity_difference"].min() + ratings["parity_difference"].max()) / 2
 
 
-def _groups(levels: list[float], bands: Sequence[Band]) -> dict[str, dict[float, str | None]]:
-    return {
-        "level": {level: f"{level:g}" for level in levels},
-        "band": {level: band_of(level, bands) for level in levels},
-    }
-
-
 def _compare(
     ratings: pd.DataFrame, outcome: str, factor: str
 ) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -100,9 +92,8 @@ def _compare(
         return
     if factor == "band":
         rows = rows.groupby(["code", "task_set", "band"], observed=True).mean().reset_index()
-    means = anova.group_means(rows[value], rows[factor])
-    means.index = means.index.astype(str)
-    yield "means", means.reset_index(names="group")
+    means = means_by(rows[value], rows[factor])
+    yield "means", means.rename(columns={"n": "count"}).reset_index(names="group")
     cells = rows.groupby(["code", factor], observed=True)[value].mean().unstack()
     if min(cells.shape) > 1:
         yield "anova", pd.DataFrame([anova.one_way(means)])
