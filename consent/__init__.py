@@ -34,18 +34,9 @@ def vars_for_admin_report(subsession: Subsession) -> dict[str, Any]:
 
 class Consent(consenting.ScreeningPage):
     form_fields = ["consented"]
-
-    @staticmethod
-    def vars_for_template(player: Player) -> dict[str, Any]:
-        return consenting.show_text(player)
-
-    @staticmethod
-    def before_next_page(player: Player, timeout_happened: bool = False) -> None:
-        consenting.store_answer(player)
-
-    @staticmethod
-    def app_after_this_page(player: Player, upcoming_apps: list[str]) -> str | None:
-        return app_after_early_exit(player.participant)
+    vars_for_template = staticmethod(consenting.show_text)
+    before_next_page = staticmethod(consenting.store_answer)
+    app_after_this_page = staticmethod(app_after_early_exit)
 
 
 page_sequence = [Consent]

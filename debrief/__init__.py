@@ -1,5 +1,3 @@
-from typing import Any
-
 from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
 
 from loanlab.api import StudyPage, debriefing, field
@@ -31,20 +29,14 @@ class Player(BasePlayer):
 
 class Debrief(debriefing.WithdrawalPage):
     form_fields = ["withdrawn"]
-
-    @staticmethod
-    def vars_for_template(player: Player) -> dict[str, Any]:
-        return debriefing.debrief_view(player)
+    vars_for_template = staticmethod(debriefing.debrief_view)
 
 
 class Payment(StudyPage):
     """Everyone's last page, however the study ended for them."""
 
     is_last = True
-
-    @staticmethod
-    def vars_for_template(player: Player) -> dict[str, Any]:
-        return debriefing.payment_view(player)
+    vars_for_template = staticmethod(debriefing.payment_view)
 
 
 page_sequence = [Debrief, Payment]

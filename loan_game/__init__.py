@@ -45,14 +45,11 @@ class Round(StudyPage):
     is_displayed = staticmethod(game.is_playing)
     vars_for_template = staticmethod(game.round_view)
     error_message = staticmethod(game.choice_problems)
+    before_next_page = staticmethod(game.play)
 
     @staticmethod
     def get_form_fields(player: Player) -> list[str]:
         return Round.form_fields + game.asked_with_application(player)
-
-    @staticmethod
-    def before_next_page(player: Player, timeout_happened: bool = False) -> None:
-        game.play(player)
 
 
 class Appeal(StudyPage):
@@ -62,10 +59,7 @@ class Appeal(StudyPage):
     is_needed = staticmethod(game.has_appeals)
     is_displayed = staticmethod(game.may_appeal)
     vars_for_template = staticmethod(game.own_result_view)
-
-    @staticmethod
-    def before_next_page(player: Player, timeout_happened: bool = False) -> None:
-        game.review(player)
+    before_next_page = staticmethod(game.review)
 
 
 class Closing(StudyPage):
@@ -73,10 +67,7 @@ class Closing(StudyPage):
 
     is_displayed = staticmethod(game.is_last_round)
     vars_for_template = staticmethod(game.own_result_view)
-
-    @staticmethod
-    def before_next_page(player: Player, timeout_happened: bool = False) -> None:
-        game.close(player)
+    before_next_page = staticmethod(game.close)
 
 
 page_sequence = [Round, Appeal, Closing]

@@ -29,19 +29,16 @@ add_fields(Player, rating.COLUMNS)
 
 def creating_session(subsession: Subsession) -> None:
     if subsession.round_number == 1:
-        rating.prepare(subsession.session)
+        rating.store_tasks(subsession.session)
 
 
 class Instructions(StudyPage):
     vars_for_template = staticmethod(rating.instructions_view)
+    before_next_page = staticmethod(rating.start)
 
     @staticmethod
     def is_displayed(player: Player) -> bool:
         return bool(player.round_number == 1)
-
-    @staticmethod
-    def before_next_page(player: Player, timeout_happened: bool = False) -> None:
-        rating.start(player)
 
 
 class Task(StudyPage):
@@ -49,24 +46,18 @@ class Task(StudyPage):
 
     get_form_fields = staticmethod(rating.statements)
     vars_for_template = staticmethod(rating.task_view)
+    before_next_page = staticmethod(rating.store_task)
 
     @staticmethod
     def is_displayed(player: Player) -> bool:
         return rating.task_number(player) <= rating.task_count(player)
-
-    @staticmethod
-    def before_next_page(player: Player, timeout_happened: bool = False) -> None:
-        rating.store_task(player)
 
 
 class Scales(ScalesPage):
     """The `scales` of the session's config, if it has any."""
 
     is_displayed = staticmethod(rating.is_last_task)
-
-    @staticmethod
-    def before_next_page(player: Player, timeout_happened: bool = False) -> None:
-        rating.finish(player)
+    before_next_page = staticmethod(rating.finish)
 
 
 page_sequence = [Instructions, Task, Scales]

@@ -72,10 +72,7 @@ class Attitudes(StudyPage):
 
 class Fairness(StudyPage):
     form_fields = [item.name for item in survey.FAIRNESS.items]
-
-    @staticmethod
-    def before_next_page(player: Player, timeout_happened: bool = False) -> None:
-        surveying.choose_verdict(player)
+    before_next_page = staticmethod(surveying.choose_verdict)
 
 
 class Scales(ScalesPage):
@@ -84,10 +81,7 @@ class Scales(ScalesPage):
 
 class Comment(StudyPage):
     form_fields = ["fairness_comment", "comment_keys", "comment_pastes"]
-
-    @staticmethod
-    def before_next_page(player: Player, timeout_happened: bool = False) -> None:
-        surveying.finish(player)
+    before_next_page = staticmethod(surveying.finish)
 
 
 page_sequence = [Permission, AboutYou, Attitudes, Fairness, Scales, Comment]

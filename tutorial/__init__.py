@@ -1,6 +1,14 @@
 from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
 
-from loanlab.api import StudyPage, app_after_early_exit, field, lessons, text_field, text_problem
+from loanlab.api import (
+    StudyPage,
+    add_fields,
+    app_after_early_exit,
+    field,
+    lessons,
+    text_field,
+    text_problem,
+)
 
 doc = "Persona, instructions, a practice round and the quiz."
 
@@ -24,16 +32,9 @@ class Player(BasePlayer):
     nickname = text_field(lessons.COLUMNS["nickname"])
     avatar = field(lessons.COLUMNS["avatar"])
     gender = field(lessons.COLUMNS["gender"], label=lessons.GENDER_QUESTION)
-    quiz_denial = field(lessons.COLUMNS["quiz_denial"])
-    quiz_required = field(lessons.COLUMNS["quiz_required"])
-    quiz_cost = field(lessons.COLUMNS["quiz_cost"])
-    quiz_belief = field(lessons.COLUMNS["quiz_belief"])
-    quiz_appeal = field(lessons.COLUMNS["quiz_appeal"])
-    quiz_overview = field(lessons.COLUMNS["quiz_overview"])
-    quiz_closeup = field(lessons.COLUMNS["quiz_closeup"])
-    quiz_attempts = field(lessons.COLUMNS["quiz_attempts"])
-    quiz_mistakes = field(lessons.COLUMNS["quiz_mistakes"])
-    quiz_passed = field(lessons.COLUMNS["quiz_passed"])
+
+
+add_fields(Player, lessons.COLUMNS)  # the quiz's answers, attempts and result
 
 
 def nickname_error_message(player: Player, nickname: str) -> str | None:
@@ -41,20 +42,13 @@ def nickname_error_message(player: Player, nickname: str) -> str | None:
 
 
 class Persona(StudyPage):
+    is_displayed = staticmethod(lessons.arrive)
     vars_for_template = staticmethod(lessons.persona_view)
-
-    @staticmethod
-    def is_displayed(player: Player) -> bool:
-        lessons.arrive(player)  # this is oTree's only hook on arrival
-        return True
+    before_next_page = staticmethod(lessons.make_persona)
 
     @staticmethod
     def get_form_fields(player: Player) -> list[str]:
         return ["nickname", "avatar", *["gender"] * lessons.asks_gender(player)]
-
-    @staticmethod
-    def before_next_page(player: Player, timeout_happened: bool = False) -> None:
-        lessons.make_persona(player)
 
 
 class Profile(StudyPage):
@@ -77,18 +71,12 @@ class ChartGuide(StudyPage):
 class Quiz(StudyPage):
     vars_for_template = staticmethod(lessons.quiz_view)
     error_message = staticmethod(lessons.quiz_problem)
+    before_next_page = staticmethod(lessons.leave_quiz)
+    app_after_this_page = staticmethod(app_after_early_exit)
 
     @staticmethod
     def get_form_fields(player: Player) -> list[str]:
         return [asked.name for asked in lessons.questions(player)]
-
-    @staticmethod
-    def before_next_page(player: Player, timeout_happened: bool = False) -> None:
-        lessons.leave_quiz(player)
-
-    @staticmethod
-    def app_after_this_page(player: Player, upcoming_apps: list[str]) -> str | None:
-        return app_after_early_exit(player.participant)
 
 
 page_sequence = [Persona, Profile, Instructions, Practice, ChartGuide, Quiz]

@@ -1,18 +1,17 @@
-"""A participant's state in the loan study. Only this module knows its keys in participant.vars."""
+"""A participant's state in the loan study: their condition, their persona and their coins."""
 
 import time
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import numpy as np
 from otree.models import Participant
 
-from loanlab.core.draws import Stream, generator
+from loanlab.core.design import Design
+from loanlab.core.draws import Stream
 from loanlab.loan.condition import Condition
-from loanlab.loan.persona import AVATARS, draw_persona
+from loanlab.loan.persona import AVATARS, Persona, draw_persona
 from loanlab.loan.procedure import FAVORED_GROUPS, OUTSIDE_STRATUM, STRATA
-from loanlab.loan.rules import TOP_LEVEL, Rules, Scheme, score_range
-from loanlab.loan.transition import Transition
+from loanlab.loan.rules import TOP_LEVEL, score_range
 from loanlab.web import cells, markets
 
 
@@ -30,8 +29,6 @@ class Applicant(NamedTuple):
     balance: int
     last_round: int
     # From the start of the game:
-    treatment: str = ""
-    improvement_scheme: str = ""
     round_reached_at: float = 0.0
     prize_won: bool = False
 
@@ -53,12 +50,14 @@ class Applicant(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def _condition(session_code: str, *cell: tuple[str, Any]) -> Condition:
-    return Condition.from_config(cells.session_design(session_code).config_of(dict(cell)))
+def conditions_like(design: Design, *cell: tuple[str, Any]) -> list[Condition]:
+    """Those of the cells that are still possible for someone with these levels."""
+    return [Condition.from_config(design.config_of(each)) for each in design.cells_like(dict(cell))]
 
 
 def condition_of(participant: Participant) -> Condition:
-    return _condition(participant._session_code, *cells.cell_of(participant).items())
+    """A factor that is not yet assigned is at its first level."""
+    return conditions_like(cells.design_for(participant), *cells.cell_of(participant).items())[0]
 
 
 def applicant_of(participant: Participant) -> Applicant:
@@ -67,22 +66,10 @@ def applicant_of(participant: Participant) -> Applicant:
     return Applicant(**{name: stored[name] for name in Applicant._fields if name in stored})
 
 
-_transition = lru_cache(maxsize=4096)(Rules.transition)
-
-
-def transition_for(participant: Participant) -> Transition:
-    applicant, condition = applicant_of(participant), condition_of(participant)
-    shift = getattr(markets.shifts_met(participant, condition), applicant.side)
-    return _transition(condition.rules, shift, Scheme(applicant.improvement_scheme))
-
-
 def enter_tutorial(participant: Participant) -> None:
     """Assign what the tutorial shows, unless the group must wait for the participant's gender."""
-    condition = condition_of(participant)
-    rules, procedure = condition.rules, condition.procedure
-    if procedure.grouping != "gender":
-        persona = draw_persona(rules, procedure.groups, _persona_luck(participant))
-        _assign_early(participant, persona.applicant_group)
+    if condition_of(participant).procedure.grouping != "gender":
+        _assign_early(participant, _persona_of(participant).applicant_group)
 
 
 def create_applicant(
@@ -90,14 +77,11 @@ def create_applicant(
 ) -> None:
     procedure = condition_of(participant).procedure
     is_outside = procedure.grouping == "gender" and gender not in procedure.groups
-    enter_tutorial(participant)
-    _assign_early(participant, OUTSIDE_STRATUM if is_outside else str(gender))
-    rules = condition_of(participant).rules
-    persona = draw_persona(rules, procedure.groups, _persona_luck(participant))
-    if gender in procedure.groups:
-        persona = persona._replace(applicant_group=str(gender))
+    group = gender if gender in procedure.groups else _persona_of(participant).applicant_group
+    _assign_early(participant, OUTSIDE_STRATUM if is_outside else group)
+    rules, persona = condition_of(participant).rules, _persona_of(participant)
     participant.vars.update(
-        persona._asdict(),
+        persona._replace(applicant_group=group)._asdict(),
         nickname=nickname,
         avatar=avatar,
         outside_groups=is_outside,
@@ -107,8 +91,10 @@ def create_applicant(
     )
 
 
-def _persona_luck(participant: Participant) -> np.random.Generator:
-    return generator(cells.seed_for(participant), Stream.PERSONA, participant.id_in_session)
+def _persona_of(participant: Participant) -> Persona:
+    """Its group is the same in every cell. The rest can depend on the early factors."""
+    condition, rng = condition_of(participant), cells.luck(participant, Stream.PERSONA)
+    return draw_persona(condition.rules, condition.procedure.groups, rng)
 
 
 def _assign_early(participant: Participant, stratum: str) -> None:
@@ -141,11 +127,3 @@ def enter_game(participant: Participant) -> Applicant:
         round_reached_at=time.time(),
     )
     return applicant_of(participant)
-
-
-def record_application(participant: Participant, level: int, balance: int) -> None:
-    participant.vars.update(level=level, balance=balance, round_reached_at=time.time())
-
-
-def record_stop(participant: Participant, round_number: int) -> None:
-    participant.vars.update(last_round=round_number)

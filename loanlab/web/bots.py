@@ -1,6 +1,5 @@
 """What the apps' bots share. `otree test` plays every case; `loanlab rehearse` only the first."""
 
-from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -9,12 +8,11 @@ import otree.bots.bot
 from otree import settings
 from otree.bots.bot import ParticipantBot, PlayerBot, Submission
 from otree.common import expand_choice_tuples
-from otree.models import Participant
 
-from loanlab.core.draws import Stream, generator
+from loanlab.core.draws import Stream
 from loanlab.core.questionnaire import Scale
 from loanlab.web.bot_client import BotClient
-from loanlab.web.cells import config_of, design_for
+from loanlab.web.cells import config_of, design_for, luck
 from loanlab.web.corrections.patching import replace
 
 _check_html: Any = ParticipantBot.assert_html_ok
@@ -58,14 +56,7 @@ class StudyBot(PlayerBot):
     def rng(self) -> np.random.Generator:
         """Seeded by the session, the participant and the page that is open."""
         page_index = int(self.participant_bot.path.rpartition("/")[2])
-        seed, number = _seed_and_number(self.participant_bot.participant_code)
-        return generator(seed, Stream.BOT, number, page_index)
-
-
-@cache
-def _seed_and_number(participant_code: str) -> tuple[int, int]:
-    participant = Participant.objects_get(code=participant_code)
-    return int(participant.session.config["seed"]), participant.id_in_session
+        return luck(self.participant, Stream.BOT, page_index)
 
 
 def pick(options: Any, rng: np.random.Generator) -> Any:

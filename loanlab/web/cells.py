@@ -3,6 +3,7 @@
 from functools import cache, lru_cache
 from typing import Any
 
+import numpy as np
 from otree import settings
 from otree.models import Participant, Session
 
@@ -11,6 +12,7 @@ from loanlab.core.assignment import assign, stage_cells
 from loanlab.core.config import Config
 from loanlab.core.declarations import Declarations
 from loanlab.core.design import Design
+from loanlab.core.draws import Stream, generator
 from loanlab.core.factors import Cell
 
 SCALE_ANSWERS = "scale_answers"  # in `participant.vars`, by item
@@ -33,6 +35,10 @@ def design_for(participant: Participant) -> Design:
 
 def seed_for(participant: Participant) -> int:
     return int(design_for(participant).config["seed"])
+
+
+def luck(participant: Participant, stream: Stream, step: int = 0) -> np.random.Generator:
+    return generator(seed_for(participant), stream, participant.id_in_session, step)
 
 
 def cell_of(participant: Participant) -> Cell:

@@ -47,7 +47,7 @@ def show_text(player: Any) -> dict[str, Any]:
     return checks | {"text": text, "is_draft": is_draft}
 
 
-def store_answer(player: Any) -> None:
+def store_answer(player: Any, timeout_happened: bool = False) -> None:
     player.answered_utc = datetime.now(UTC).isoformat(timespec="seconds")
     if not player.consented:
         end_study(player.participant, Ending.DECLINED)

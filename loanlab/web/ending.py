@@ -3,6 +3,7 @@
 import secrets
 from datetime import UTC, datetime
 from decimal import Decimal
+from typing import Any
 
 from otree.api import Currency
 from otree.models import Participant
@@ -37,8 +38,8 @@ def is_paid(participant: Participant) -> bool:
     return bool(ending == Ending.FINISHED or base or participant.payoff)
 
 
-def app_after_early_exit(participant: Participant) -> str | None:
-    return LAST_APP if ending_of(participant) else None
+def app_after_early_exit(player: Any, upcoming_apps: list[str]) -> str | None:
+    return LAST_APP if ending_of(player.participant) else None
 
 
 def _new_code() -> str:

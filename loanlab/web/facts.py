@@ -4,13 +4,11 @@ A fact is given only if it holds in every cell that the person can still be in. 
 quote the first cell's number to everyone: where cells differ, the variable is not defined.
 """
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from otree.models import Participant
 
-from loanlab.core.config import Config
 from loanlab.core.design import Design
 from loanlab.core.language import Phrasebook, _, phrasebook
 from loanlab.core.study import Ending, Study
@@ -19,9 +17,10 @@ from loanlab.loan.condition import Condition
 from loanlab.loan.experiment import LOAN
 from loanlab.loan.mechanics.beliefs import prize_chance
 from loanlab.loan.pay import format_coins
-from loanlab.loan.quiz import QuizQuestion, quiz_questions, teaches_improvement
+from loanlab.loan.quiz import teaches_improvement
 from loanlab.loan.rules import lowest_score, score_range
-from loanlab.web import applicant, cells, rater
+from loanlab.web import cells, rating
+from loanlab.web.applicant import condition_of, conditions_like
 from loanlab.web.privacy import privacy_facts
 
 Facts = dict[str, Any]
@@ -47,26 +46,13 @@ def study_facts(participant: Participant) -> Facts:
     if design.experiment is LOAN:
         own = loan_facts(participant) | _bonus_sum(participant)
     else:
-        own = shortlisting_facts(participant)
+        own = {"task_count": len(rating.tasks_of(participant._session_code))}
     return _facts_of_design(design, phrasebook()) | own
 
 
 def loan_facts(participant: Participant) -> Facts:
     cell = cells.cell_of(participant).items()
     return dict(_agreed_loan_facts(cells.design_for(participant), phrasebook(), *cell))
-
-
-def shortlisting_facts(participant: Participant) -> Facts:
-    return {"task_count": len(rater.setup_of(participant).tasks)}
-
-
-def quiz_for(participant: Participant) -> tuple[QuizQuestion, ...]:
-    """Its wrong answers are wrong in every cell that may follow it."""
-    design = cells.design_for(participant)
-    possible = _possible_games(design, *cells.cell_of(participant).items())
-    first, *others = ((game.rules, game.procedure) for game in possible)
-    own_group = applicant.applicant_of(participant).applicant_group
-    return quiz_questions(*first, others, possible[0].switches, own_group)
 
 
 # The caches below have the phrasebook in their key, because some facts are words.
@@ -86,10 +72,11 @@ def _facts_of_design(design: Design, _words: Phrasebook) -> Facts:
     }
     if design.experiment is not LOAN:
         return facts | {"by_gender": False}
-    return facts | _across_loan_cells(study, design.config, _possible_games(design))
+    return facts | _across_loan_cells(study, design)
 
 
-def _across_loan_cells(study: Study, config: Config, games: Sequence[Condition]) -> Facts:
+def _across_loan_cells(study: Study, design: Design) -> Facts:
+    games = conditions_like(design)
     highest = [game.highest_bonus_cents for game in games]
     fixed = [game.rules.fixed_bonus for game in games]
     has_cap = any(game.procedure.max_quiz_attempts for game in games)
@@ -103,19 +90,14 @@ def _across_loan_cells(study: Study, config: Config, games: Sequence[Condition])
         "some_can_appeal": any(game.switches.appeals.appeals for game in games),
         "some_banks_learn": any(game.lender.learns for game in games),
         "all_banks_learn": all(game.lender.learns for game in games),
-        "quiz_can_end_study": has_cap and "tutorial" in config["app_sequence"],
+        "quiz_can_end_study": has_cap and "tutorial" in design.config["app_sequence"],
         "quiz_exit_is_paid": study.base_pay_cents(Ending.FAILED_QUIZ) > 0,
     }
 
 
 @lru_cache(maxsize=4096)
-def _possible_games(design: Design, *cell: tuple[str, Any]) -> list[Condition]:
-    return [Condition.from_config(design.config_of(each)) for each in design.cells_like(dict(cell))]
-
-
-@lru_cache(maxsize=4096)
 def _agreed_loan_facts(design: Design, _words: Phrasebook, *cell: tuple[str, Any]) -> Facts:
-    first, *others = map(_facts_of_game, _possible_games(design, *cell))
+    first, *others = map(_facts_of_game, conditions_like(design, *cell))
     return {name: fact for name, fact in first.items() if all(o.get(name) == fact for o in others)}
 
 
@@ -151,7 +133,7 @@ def _bonus_sum(participant: Participant) -> Facts:
     coins = participant._vars.get("balance")
     if coins is None:
         return {}
-    game = applicant.condition_of(participant)
+    game = condition_of(participant)
     bonus = game.money.format(game.cents_for_coins(coins))
     return {"final_coins": coins, "bonus_for_coins": bonus, "prize": _prize(participant)}
 

@@ -1,6 +1,7 @@
 """What the game's pages show and store. `player` is one round's row of that app."""
 
 import time
+from functools import lru_cache
 from math import isnan
 from typing import Any
 
@@ -9,7 +10,7 @@ from babel.numbers import format_percent
 from otree.templating import filters
 
 from loanlab.core.config import Config
-from loanlab.core.draws import Stream, generator
+from loanlab.core.draws import Stream
 from loanlab.core.language import _, phrasebook
 from loanlab.experiments import design_of
 from loanlab.loan import columns
@@ -17,21 +18,17 @@ from loanlab.loan.crowd import COUNT_NAMES, crowd_size, draw_counts, is_shown
 from loanlab.loan.lenders import repay
 from loanlab.loan.mechanics.appeals import Appeals
 from loanlab.loan.mechanics.base import Application
-from loanlab.loan.rules import MOST_ROUNDS, Action, Scheme, actions_on_offer
+from loanlab.loan.rules import MOST_ROUNDS, Action, Rules, Scheme, actions_on_offer
+from loanlab.loan.transition import Transition
 from loanlab.web import cells, markets
-from loanlab.web.applicant import (
-    applicant_of,
-    condition_of,
-    enter_game,
-    record_application,
-    record_stop,
-    transition_for,
-)
+from loanlab.web.applicant import applicant_of, condition_of, enter_game
 from loanlab.web.facts import loan_facts
 from loanlab.web.results import charts_of, result_of
 
 COLUMNS = columns.LOAN_GAME
 ROUNDS = MOST_ROUNDS
+
+_transition = lru_cache(maxsize=4096)(Rules.transition)
 
 
 @filters.register("percent")  # type: ignore[untyped-decorator]
@@ -49,11 +46,9 @@ def is_last_round(player: Any) -> bool:
 
 
 def actions(player: Any) -> list[str]:
-    applicant = applicant_of(player.participant)
-    scheme = Scheme(applicant.improvement_scheme)
-    return [
-        action.value for action in actions_on_offer(player.round_number, applicant.level, scheme)
-    ]
+    level = applicant_of(player.participant).level
+    scheme = Scheme(condition_of(player.participant).procedure.improvement)
+    return [action.value for action in actions_on_offer(player.round_number, level, scheme)]
 
 
 def asked_with_application(player: Any) -> list[str]:
@@ -71,24 +66,24 @@ def bot_answers(player: Any, rng: np.random.Generator) -> dict[str, Any]:
     return {name: at for each in switches for name, at in each.bot_answers(rng).items()}
 
 
-def play(player: Any) -> None:
+def play(player: Any, timeout_happened: bool = False) -> None:
     """Carry out the chosen action. Every draw of the round is made here, once, and stored."""
     participant = player.participant
-    applicant = applicant_of(participant)
+    condition, applicant = condition_of(participant), applicant_of(participant)
     player.decision_seconds = round(time.time() - applicant.round_reached_at, 2)
     player.level_before = applicant.level
     if player.action == Action.STOP:
         player.level, player.balance = applicant.level, applicant.balance
         _store(player, dict.fromkeys(asked_with_application(player)))
-        record_stop(participant, player.round_number)
+        participant.vars["last_round"] = player.round_number
         return
 
-    condition, transition = condition_of(participant), transition_for(participant)
-    rng, improving = _luck(player, Stream.ROUND), player.action == Action.IMPROVE
+    transition, improving = _transition_of(player), player.action == Action.IMPROVE
+    rng = _luck(player, Stream.ROUND)
     step = transition.sample(applicant.level, improving, rng)
     level, balance = int(step.level), applicant.balance + int(step.net_coins)
     _store(player, {"level": level, "approved": step.approved, "balance": balance})
-    record_application(participant, level, balance)
+    participant.vars.update(level=level, balance=balance, round_reached_at=time.time())
 
     drawn = draw_counts(condition.rules, markets.shifts_met(participant, condition), level, rng)
     counts = dict(zip(COUNT_NAMES, drawn.tolist(), strict=True))
@@ -113,17 +108,17 @@ def may_appeal(player: Any) -> bool:
     return is_denied and condition_of(player.participant).switches.appeals.appeals
 
 
-def review(player: Any) -> None:
+def review(player: Any, timeout_happened: bool = False) -> None:
     """Carry out the choice on the appeal's page."""
     condition = condition_of(player.participant)
     if player.appealed:
         appeals = condition.switches.appeals
         player.overturned = bool(appeals.review(_luck(player, Stream.APPEAL)))
         player.balance += appeals.net_coins(condition.rules, player.overturned)
-    record_application(player.participant, player.level, player.balance)
+    player.participant.vars.update(balance=player.balance, round_reached_at=time.time())
 
 
-def close(player: Any) -> None:
+def close(player: Any, timeout_happened: bool = False) -> None:
     """Score a paid belief. Every round but a last one that stops has an application."""
     beliefs = condition_of(player.participant).switches.beliefs
     if beliefs.is_paid:
@@ -149,42 +144,28 @@ def _view(player: Any, applied: Any) -> dict[str, Any]:
     view = loan_facts(participant) | {"applicant": applicant, "result": None}
     if applied is None:
         return view
-    rules, switches, level = condition.rules, condition.switches, applied.level
-    overturned = applied.field_maybe_none("overturned")
-    from_appeal = 0 if overturned is None else switches.appeals.net_coins(rules, overturned)
-    improving = applied.action == Action.IMPROVE
-    result = result_of(
-        rules,
-        improving,
-        applied.level_before,
-        level,
-        applied.approved,
-        applied.balance - from_appeal,
-    )
-    reasons = switches.explanation.reasons(
-        level,
-        applied.field_maybe_none("needed_level"),
-        transition_for(participant).approval,
-        rules.approval_chances(0.0),
-    )
-    groups, own_group = condition.procedure.groups, applicant.applicant_group
+    level, improving = applied.level, applied.action == Action.IMPROVE
+    decided = applied.approved, applied.field_maybe_none("overturned")
+    result = result_of(condition, improving, applied.level_before, level, *decided, applied.balance)
+    chances = _transition_of(player).approval, condition.rules.approval_chances(0.0)
+    needed_level = applied.field_maybe_none("needed_level")
     counts = {name: getattr(applied, name) for name in COUNT_NAMES if is_shown(name, level)}
-    shown = switches.charts.groups_shown(groups, own_group)
     return view | {
         "result_round": applied.round_number,
-        "result": result._replace(
-            balance=applied.balance, appealed=overturned is not None, overturned=bool(overturned)
-        ),
-        "reasons": reasons,
-        "charts": charts_of(rules, groups, own_group, level, counts, shown),
+        "result": result,
+        "reasons": condition.switches.explanation.reasons(level, needed_level, *chances),
+        "charts": charts_of(condition, applicant.applicant_group, level, counts),
     }
 
 
+def _transition_of(player: Any) -> Transition:
+    condition, side = condition_of(player.participant), applicant_of(player.participant).side
+    shift = getattr(markets.shifts_met(player.participant, condition), side)
+    return _transition(condition.rules, shift, Scheme(condition.procedure.improvement))
+
+
 def _luck(player: Any, stream: Stream) -> np.random.Generator:
-    participant = player.participant
-    return generator(
-        cells.seed_for(participant), stream, participant.id_in_session, player.round_number
-    )
+    return cells.luck(player.participant, stream, player.round_number)
 
 
 def _store(player: Any, values: dict[str, Any]) -> None:

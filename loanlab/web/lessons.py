@@ -1,17 +1,23 @@
 """What the tutorial's pages show and store. `player` is a row of that app."""
 
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from loanlab.core.language import _
 from loanlab.core.study import Ending
-from loanlab.loan import columns, survey
-from loanlab.loan.quiz import EXAMPLE_COUNTS, EXAMPLE_LEVEL, OWN_GROUP_COUNTS, QuizQuestion
+from loanlab.loan import columns, quiz, survey
 from loanlab.loan.rules import Action, score_range
-from loanlab.web.applicant import applicant_of, condition_of, create_applicant, enter_tutorial
+from loanlab.web import cells
+from loanlab.web.applicant import (
+    applicant_of,
+    condition_of,
+    conditions_like,
+    create_applicant,
+    enter_tutorial,
+)
 from loanlab.web.ending import end_study
-from loanlab.web.facts import loan_facts, quiz_for
-from loanlab.web.results import Result, charts_of, result_of
+from loanlab.web.facts import loan_facts
+from loanlab.web.results import charts_of, result_of
 
 COLUMNS = columns.TUTORIAL
 GENDER_QUESTION = survey.GENDER.text
@@ -19,14 +25,10 @@ ATTEMPTS_LISTED = 100  # in quiz_mistakes, which holds 10,000 characters
 LESSONS = 6
 
 
-class MarkedQuestion(NamedTuple):
-    number: int
-    asked: QuizQuestion
-    is_missed: bool
-
-
-def arrive(player: Any) -> None:
+def arrive(player: Any) -> bool:
+    """The first page's `is_displayed`, which is oTree's only hook on arrival."""
     enter_tutorial(player.participant)
+    return True
 
 
 def asks_gender(player: Any) -> bool:
@@ -42,7 +44,7 @@ def persona_view(player: Any) -> dict[str, Any]:
     return loan_facts(player.participant) | {"lesson_count": LESSONS - (not shows_charts(player))}
 
 
-def make_persona(player: Any) -> None:
+def make_persona(player: Any, timeout_happened: bool = False) -> None:
     player.nickname = " ".join(player.nickname.split())
     gender = player.field_maybe_none("gender")
     create_applicant(player.participant, player.nickname, player.avatar, gender)
@@ -51,13 +53,12 @@ def make_persona(player: Any) -> None:
 def lesson(player: Any) -> dict[str, Any]:
     """What the instructions need: the rules' numbers, the profile and the example charts."""
     condition, applicant = condition_of(player.participant), applicant_of(player.participant)
-    groups, own_group = condition.procedure.groups, applicant.applicant_group
-    shown = condition.switches.charts.groups_shown(groups, own_group)
-    counts = EXAMPLE_COUNTS if shown == groups else OWN_GROUP_COUNTS
+    shows_all = condition.switches.charts.charts == "all"
+    counts = quiz.EXAMPLE_COUNTS if shows_all else quiz.OWN_GROUP_COUNTS
     return persona_view(player) | {
         "applicant": applicant,
-        "example_score": score_range(EXAMPLE_LEVEL),
-        "charts": charts_of(condition.rules, groups, own_group, EXAMPLE_LEVEL, counts, shown),
+        "example_score": score_range(quiz.EXAMPLE_LEVEL),
+        "charts": charts_of(condition, applicant.applicant_group, quiz.EXAMPLE_LEVEL, counts),
     }
 
 
@@ -70,49 +71,33 @@ def practice_view(player: Any) -> dict[str, Any]:
     return facts | {"results": list(results.items()), "actions": actions}
 
 
-def practice_results(player: Any, improving: bool) -> list[Result]:
+def practice_results(player: Any, improving: bool) -> list[dict[str, Any]]:
     """Every way that a choice can turn out. Practice draws nothing, so it hints at no chance."""
-    condition = condition_of(player.participant)
-    rules, appeals = condition.rules, condition.switches.appeals
-    start = applicant_of(player.participant).level
+    condition, start = condition_of(player.participant), applicant_of(player.participant).level
     levels = [start + 1, start] if improving else [start]
-    results = [
-        result_of(
-            rules,
-            improving,
-            start,
-            level,
-            approved,
-            rules.start_coins + rules.net_coins(improving, approved),
-        )
-        for level, approved in product(levels, [True, False])
-    ]
-    denied = results[-1]
-    return results + [
-        denied._replace(
-            appealed=True, overturned=won, balance=denied.balance + appeals.net_coins(rules, won)
-        )
-        for won in (True, False)
-        if appeals.appeals
-    ]
+    ways: list[tuple[int, bool, bool | None]] = list(product(levels, [True, False], [None]))
+    if condition.switches.appeals.appeals:
+        ways += [(start, False, overturned) for overturned in (True, False)]
+    return [result_of(condition, improving, start, *way) for way in ways]
 
 
-def questions(player: Any) -> tuple[QuizQuestion, ...]:
-    return quiz_for(player.participant)
+def questions(player: Any) -> tuple[quiz.QuizQuestion, ...]:
+    """The wrong answers are wrong in every cell that may follow the quiz."""
+    participant = player.participant
+    possible = conditions_like(cells.design_for(participant), *cells.cell_of(participant).items())
+    first, *others = ((game.rules, game.procedure) for game in possible)
+    own_group = applicant_of(participant).applicant_group
+    return quiz.quiz_questions(*first, others, possible[0].switches, own_group)
 
 
 def quiz_view(player: Any) -> dict[str, Any]:
     cap = condition_of(player.participant).procedure.max_quiz_attempts
     attempts = player.field_maybe_none("quiz_attempts") or 0
-    return lesson(player) | {
-        "questions": [
-            MarkedQuestion(
-                number, asked, player.field_maybe_none(asked.name) not in (None, asked.answer)
-            )
-            for number, asked in enumerate(questions(player), start=1)
-        ],
-        "attempts_left": cap - attempts if cap else 0,
-    }
+    marked = []
+    for number, asked in enumerate(questions(player), start=1):
+        is_missed = player.field_maybe_none(asked.name) not in (None, asked.answer)
+        marked.append({"number": number, "asked": asked, "is_missed": is_missed})
+    return lesson(player) | {"questions": marked, "attempts_left": cap - attempts if cap else 0}
 
 
 def quiz_problem(player: Any, values: dict[str, str]) -> str | None:
@@ -125,7 +110,7 @@ def quiz_problem(player: Any, values: dict[str, str]) -> str | None:
     return None
 
 
-def leave_quiz(player: Any) -> None:
+def leave_quiz(player: Any, timeout_happened: bool = False) -> None:
     if not player.quiz_passed:
         end_study(player.participant, Ending.FAILED_QUIZ)
 

@@ -80,7 +80,7 @@ def _to_ask(names: list[str], config: Config, has_agreed: bool) -> list[str]:
     return [name for name in names if name not in left_out]
 
 
-def choose_verdict(player: Any) -> None:
+def choose_verdict(player: Any, timeout_happened: bool = False) -> None:
     total = survey.FAIRNESS.score(
         {item.name: getattr(player, item.name) for item in survey.FAIRNESS.items}
     )
@@ -88,7 +88,7 @@ def choose_verdict(player: Any) -> None:
     player.comment_verdict = survey.comment_verdict(total, cutoff)
 
 
-def finish(player: Any) -> None:
+def finish(player: Any, timeout_happened: bool = False) -> None:
     participant = player.participant
     applicant = applicant_of(participant)
     bonus = condition_of(participant).bonus_cents(applicant.balance, applicant.prize_won)

@@ -8,7 +8,11 @@ from loanlab.shortlisting.tasks import ATTENTION_ANSWER, RATINGS
 from tests.support.shortlisting import EditedServer, task_file
 from tests.support.visitor import Visitor
 
-AS_IT_WAS = "\nrating.prepare = rating.store_tasks\n"
+AS_IT_WAS = """
+def creating_session(subsession):
+    rating.store_tasks(subsession.session)
+    del subsession.session.vars["asks_second_check"]
+"""
 
 
 def test_it_asks_one_check_and_those_who_pass_it_are_analyzed(tmp_path):
