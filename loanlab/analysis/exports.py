@@ -18,6 +18,7 @@ from loanlab.core.errors import ConfigError, LoanlabError
 from loanlab.core.exclusions import CONSENT_REVOKED
 from loanlab.core.experiment import Experiment
 from loanlab.core.spreadsheet import unguard
+from loanlab.core.study import Ending
 from loanlab.experiments import EXPERIMENTS
 from loanlab.files.sheets import Sheet, SheetError
 from loanlab.files.submissions import status_named
@@ -98,6 +99,10 @@ def level_of(rows: pd.DataFrame, design: Design, key: str) -> "pd.Series[Any]":
         if factor.key == key:
             return cells(rows, factor.header)
     return pd.Series(design.config[key], rows.index)
+
+
+def has_finished(export: pd.DataFrame) -> "pd.Series[bool]":
+    return export["participant.ending"] == Ending.FINISHED
 
 
 def is_revoked(export: pd.DataFrame) -> "pd.Series[bool]":

@@ -8,15 +8,14 @@ import numpy as np
 import pandas as pd
 
 from loanlab.analysis.exports import cells, level_of
-from loanlab.core.columns import Column, Columns, by_name, one_of, player_column
+from loanlab.analysis.loan.players import play_of
+from loanlab.core.columns import Column, Columns, by_name, one_of
 from loanlab.core.design import Design
 from loanlab.core.hypotheses import divisions_of
-from loanlab.loan.columns import APPLICANT, LOAN_GAME
-from loanlab.loan.experiment import LOAN
+from loanlab.loan.columns import APPLICANT
 from loanlab.loan.procedure import standing_of
-from loanlab.loan.rules import Action, Standing
+from loanlab.loan.rules import Standing
 
-ROUNDS = range(1, LOAN.rounds + 1)
 _TERMS = dict(zip(("fair_ai", "advantaged", "disadvantaged"), Standing, strict=True))
 MEASURES = by_name(
     Column("standing", str, "How the AI treated the person's group.", one_of(*Standing)),
@@ -69,27 +68,18 @@ def standings(people: pd.DataFrame) -> pd.DataFrame:
 
 def of_play(rows: pd.DataFrame, design: Design) -> pd.DataFrame:
     """The outcomes are empty for someone who left in mid-game: they never chose to stop."""
-
-    def each_round(name: str) -> pd.DataFrame:
-        return rows.reindex(columns=[player_column(LOAN.app, name, n) for n in ROUNDS])
-
-    actions = each_round("action")
-    play = {
-        "applied": actions.isin([Action.APPLY, Action.IMPROVE]).to_numpy().T,
-        "improving": actions.isin([Action.IMPROVE]).to_numpy().T,
-    }
-    for name, column in LOAN_GAME.items():
-        if column.type is not str:
-            play[name] = each_round(name).to_numpy(float, na_value=np.nan).T
+    play = play_of(rows)
     applications = pd.Series(play["applied"].sum(axis=0), rows.index, dtype="Int64")
-    stopped = actions.isin([Action.STOP]).any(axis=1)
+    stopped = pd.Series((play["chose"] & ~play["applied"]).any(axis=0), rows.index)
     complete = stopped | applications.eq(level_of(rows, design, "max_rounds")).fillna(False)
     began = rows["participant.treatment"].notna()
     ends = np.select([stopped, complete.astype(bool)], ["stopped", "all_rounds"], "left")
-    outcomes = {name: at.of_play(play) for name, at in design.outcomes.items() if at.of_play}
-    for name, values in outcomes.items():
-        outcomes[name] = np.where(_has_outcome(rows, design, name), values, np.nan)
-    outcomes["final_balance"] = each_round("balance").astype(float).ffill(axis=1).iloc[:, -1]
+    outcomes = {
+        name: np.where(_has_outcome(rows, design, name), outcome.of_play(play), np.nan)
+        for name, outcome in design.outcomes.items()
+        if outcome.of_play
+    }
+    outcomes["final_balance"] = play["final_balance"]
     table = pd.DataFrame(outcomes, rows.index).convert_dtypes()[complete].reindex(rows.index)
     return table.assign(
         game_end=pd.Series(ends, rows.index).where(began), rounds_seen=applications.where(began)

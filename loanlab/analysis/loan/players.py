@@ -1,4 +1,4 @@
-"""The game's columns of an export as arrays, for the people of one cell and one group at a time."""
+"""The game's columns of an export as arrays, and the people of one cell and one group."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loanlab.analysis.headers import player_headers
+from loanlab.analysis.exports import cells, has_finished
+from loanlab.analysis.models import numbers
 from loanlab.core.columns import player_column
 from loanlab.core.design import Design
-from loanlab.core.study import Ending
-from loanlab.loan.columns import APPLICANT
+from loanlab.core.outcomes import Play
+from loanlab.loan.columns import APPLICANT, LOAN_GAME
 from loanlab.loan.condition import Condition
 from loanlab.loan.crowd import SIDES
 from loanlab.loan.experiment import LOAN
@@ -22,33 +23,49 @@ from loanlab.loan.transition import Transition
 
 GROUP = "participant.applicant_group"
 SHIFTS = tuple(f"participant.lender_shift_{side}" for side in SIDES)
-_NUMBERS = [
-    "participant.payoff",
-    *(f"participant.{name}" for name, column in APPLICANT.items() if column.type is not str),
-    *(
-        header
-        for header, column in player_headers(LOAN).items()
-        if header.startswith(LOAN.app) and column.type is not str
-    ),
-]
+ROUNDS = range(1, LOAN.rounds + 1)
 
 Breach = tuple[Any, str, str]
-"""Which people break a rule, the column that shows it, and what should be there."""
+"""Where a rule is broken, the entry of `play_of` that shows it, and what should be there."""
+
+
+def play_of(rows: pd.DataFrame) -> Play:
+    """A round's fields by name, shaped (rounds, people), and a person's by header. Empty is NaN."""
+
+    def each_round(name: str) -> pd.DataFrame:
+        return rows.reindex(columns=[player_column(LOAN.app, name, number) for number in ROUNDS])
+
+    play = {
+        name: each_round(name).to_numpy(float, na_value=np.nan).T
+        for name, column in LOAN_GAME.items()
+        if column.type is not str
+    }
+    for header in (f"participant.{name}" for name in ("payoff", *APPLICANT)):
+        play[header] = numbers(cells(rows, header))
+    actions = each_round("action")
+    return play | {
+        "chose": actions.notna().to_numpy().T,
+        "applied": actions.isin([Action.APPLY, Action.IMPROVE]).to_numpy().T,
+        "improving": actions.isin([Action.IMPROVE]).to_numpy().T,
+        "finished": has_finished(rows).to_numpy(),
+        "final_balance": pd.DataFrame(play["balance"]).ffill().to_numpy()[-1],
+    }
 
 
 @dataclass(frozen=True)
 class Players:
-    """Each array has an entry for each person. An empty number is NaN."""
+    """The people at these `places` of a `play`, who share a condition and a group."""
 
+    play: Play
     places: Any
-    """Their places among the rows that they came from."""
-    columns: dict[str, Any]
-    finished: Any
     condition: Condition
     group: str
 
-    def __getitem__(self, header: str) -> Any:
-        return self.columns[header][self.places]
+    def __getitem__(self, name: str) -> Any:
+        return self.play[name][..., self.places]
+
+    def has(self, name: str) -> Any:
+        return ~np.isnan(self[name])
 
     @cached_property
     def shifts(self) -> Any:
@@ -65,32 +82,6 @@ class Players:
         procedure = self.condition.procedure
         own = self.shifts[:, [procedure.groups.index(self.group)]]
         return self.condition.rules.transition(own, Scheme(procedure.improvement))
-
-
-@dataclass(frozen=True)
-class Round:
-    players: Players
-    number: int
-
-    def header(self, name: str) -> str:
-        return player_column(LOAN.app, name, self.number)
-
-    def __getitem__(self, name: str) -> Any:
-        return self.players[self.header(name)]
-
-    def has(self, name: str) -> Any:
-        return ~np.isnan(self[name])
-
-    def index(self, name: str) -> Any:
-        return as_index(self[name])
-
-    @cached_property
-    def applied(self) -> Any:
-        return (self["action"] != "") & (self["action"] != Action.STOP)
-
-    @cached_property
-    def improving(self) -> Any:
-        return self["action"] == Action.IMPROVE
 
 
 def of_each(rows: Any, index: Any) -> Any:
@@ -113,15 +104,8 @@ def cell_headers(design: Design) -> dict[str, str]:
 
 def by_cell(rows: pd.DataFrame, design: Design) -> Iterator[Players]:
     """`rows` are people of this design who began the game."""
-    if rows.empty:
-        return
-    numbers = rows.reindex(columns=_NUMBERS).to_numpy(float, na_value=np.nan)
-    headers = [player_column(LOAN.app, "action", n + 1) for n in range(LOAN.rounds)]
-    actions = rows.reindex(columns=headers).astype(object).to_numpy(na_value="")
-    columns = dict(zip([*_NUMBERS, *headers], [*numbers.T, *actions.T], strict=True))
-    finished = (rows["participant.ending"] == Ending.FINISHED).to_numpy()
-    levels_at = cell_headers(design)
+    play, levels_at = play_of(rows), cell_headers(design)
     for at, places in rows.groupby([GROUP, *levels_at.values()]).indices.items():
         group, *levels = pd.Series(at, dtype=object).tolist()
         config = design.config_of(dict(zip(levels_at, levels, strict=True)))
-        yield Players(places, columns, finished[places], Condition.from_config(config), group)
+        yield Players(play, places, Condition.from_config(config), group)

@@ -11,6 +11,7 @@ from loanlab.analysis.exclusions import own_reasons, screen, shared_reasons, wit
 from loanlab.analysis.exports import CODE, cells, designs, rows_with_app
 from loanlab.analysis.loan import measures
 from loanlab.analysis.loan.checks import check_play
+from loanlab.analysis.loan.players import ROUNDS
 from loanlab.analysis.loan.studies import LoanPool, find_studies
 from loanlab.analysis.models import numbers
 from loanlab.analysis.own_fields import own_glossary, own_headers, own_table
@@ -91,7 +92,7 @@ def rounds_table(
     about = participants[list(dict.fromkeys(of_person))]
     names = {name: name for name in LOAN_GAME} | dict(own or {})
     rounds = []
-    for number in measures.ROUNDS:
+    for number in ROUNDS:
         at = {column: player_column(LOAN.app, name, number) for column, name in names.items()}
         fields = pd.DataFrame({column: cells(export, header) for column, header in at.items()})
         table = pd.concat([export[CODE].rename("code"), about, fields], axis=1)
