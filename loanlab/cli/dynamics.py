@@ -153,7 +153,7 @@ def _choose(option: str, key: str, choices: Mapping[str, Choice]) -> Choice:
 def _report(
     context: typer.Context, population: "Population", history: "pd.DataFrame", out: Path
 ) -> None:
-    from loanlab.dynamics.reports import WRITERS, Results, Setting
+    from loanlab.dynamics.reports import Run, Setting, write_results
     from loanlab.files.outputs import output_folder
 
     model = str(context.command.name)
@@ -163,6 +163,6 @@ def _report(
         if option.name not in ("out", "table", "fico", "groups")  # the report shows the population
     }
     with output_folder(out, f"dynamics {model}") as draft:
-        findings = WRITERS[model](Results(population, history, settings, draft))
+        findings = write_results(model, Run(population, history, settings, draft))
     typer.echo("\n- ".join([f"A simulation on {population.source}:", *findings]))
     typer.echo(f"Open {out / 'report.html'}")

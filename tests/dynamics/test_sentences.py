@@ -12,7 +12,7 @@ from loanlab.dynamics import Population, ScoreRule, findings
 from loanlab.dynamics.criteria import CRITERIA
 from loanlab.dynamics.models import first_step
 from loanlab.dynamics.reactions import REACTIONS
-from loanlab.dynamics.reports import Results, Setting, _table
+from loanlab.dynamics.reports import Run, Setting, _table, write_results
 from tests.support.populations import populations
 
 quick = settings(max_examples=25, derandomize=True, deadline=None, database=None)
@@ -139,7 +139,7 @@ def test_the_report_has_no_fixed_sentence_about_rising_or_fading(tmp_path):
     rule = ScoreRule(fade=0)
     history = dynamics.impact(IN_THE_DOCS, score_rule=rule)
     settings = {name: Setting(at, getattr(ScoreRule(), name)) for name, at in vars(rule).items()}
-    Results(IN_THE_DOCS, history, settings, tmp_path).write_impact()
+    write_results("impact", Run(IN_THE_DOCS, history, settings, tmp_path))
     report = (tmp_path / "report.html").read_text("utf-8")
     assert report.count("cannot raise it") == 2
     assert "Loans never fade" in report
