@@ -1,6 +1,6 @@
 """The rows of coefficients.csv, whichever model they come from, and means with their intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,15 +31,14 @@ def coefficient_table(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
     return table
 
 
-def intervals(wide: tuple[Any, Any], narrow: tuple[Any, Any]) -> dict[str, float]:
+def intervals(at_level: Callable[[float], tuple[Any, Any]]) -> dict[str, float]:
     """The 95% and the 90% interval, as columns."""
-    names = ("ci_low", "ci_high", "ci90_low", "ci90_high")
-    return {name: float(end) for name, end in zip(names, (*wide, *narrow), strict=True)}
+    ends = map(float, (*at_level(0.95), *at_level(EQUIVALENCE_LEVEL)))
+    return dict(zip(("ci_low", "ci_high", "ci90_low", "ci90_high"), ends, strict=True))
 
 
 def evidence(estimate: Estimate) -> dict[str, Any]:
-    ends = intervals(estimate.interval(), estimate.interval(EQUIVALENCE_LEVEL))
-    return {"n": int(estimate.n), "estimate": float(estimate.value)} | ends
+    return {"n": int(estimate.n), "estimate": float(estimate.value)} | intervals(estimate.interval)
 
 
 def means_by(values: "pd.Series[float]", groups: Any, market: Any = None) -> pd.DataFrame:

@@ -35,7 +35,7 @@ def paths(result: StudyResults) -> pd.DataFrame:
 
     They are in order of arrival. Dropouts and excluded people count, since they taught it too.
     """
-    design = result.study.design
+    design = result.design
     people = result.assigned[result.assigned["market"].notna()]
     arrived = pd.to_datetime(people["time_started_utc"], format="ISO8601", errors="coerce")
     people = (
@@ -86,7 +86,7 @@ def verdict(start: float, gap: dict[Any, Any]) -> str:
 def bank_blocks(result: StudyResults, exhibits: Exhibits) -> list[Block]:
     if not result.has_markets:
         return []
-    name, design = result.study.name, result.study.design
+    name, design = result.name, result.design
     cells = {
         describe_cell(design.cells[own["cell"].iloc[0]]) or "All banks": own
         for _, own in paths(result).groupby("cell")

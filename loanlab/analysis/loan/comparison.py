@@ -1,6 +1,7 @@
 """Real play beside optimal play, by arm: a section that `loanlab analyze` adds to its report."""
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from loanlab.analysis.loan.figures import UNITS, arm_titles
 from loanlab.analysis.loan.results import LoanResults, StudyResults
 from loanlab.analysis.models import cell_numbers
 from loanlab.analysis.results import Exhibits
-from loanlab.analysis.sentences import decider_of, titled
+from loanlab.analysis.sentences import titled
 from loanlab.core.design import Design
 from loanlab.core.hypotheses import divisions_of
 from loanlab.loan.game import ACTIONS, Game
@@ -43,30 +44,28 @@ def compare_with_optimal(
     `coins_forgone` adds up how much less each choice was worth than the best one, so luck with
     the decisions does not enter it.
     """
+    people = people.set_index("code")
     is_first = people["applicant_group"] == design.groups[0]
     shifts = people["lender_shift_a"].where(is_first, people["lender_shift_b"]).astype(float)
     cells = cell_numbers(people, divisions_of(design), (len(people),))
-    alike = [pd.Series(cells, people.index), people["standing"], shifts.round(2)]
+    alike: Any = [cells, "standing", shifts.round(2)]
     games: dict[Game, list[pd.DataFrame]] = defaultdict(list)
-    for (_, standing, shift), members in people.groupby(alike, dropna=False):
-        config = design.cell_configs[alike[0][members.index[0]]]
+    for (cell, standing, shift), members in people.groupby(alike, dropna=False):
+        config = design.cell_configs[cell]
         rules, scheme = Rules.from_config(config), Scheme(members["improvement_scheme"].iloc[0])
         own = None if pd.isna(shift) else shift
         game = Game(rules, Standing(str(standing)), scheme, Appeals.from_config(config), own)
         games[game].append(members)
-    rounds = rounds[["code", "round", "level_before", "action", "balance", "appealed"]]
-    arms = [
-        _compare_arm(pd.concat(at).set_index("code"), rounds, game) for game, at in games.items()
-    ]
+    rounds = rounds.set_index("code")[["round", "level_before", "action", "balance", "appealed"]]
+    arms = [_compare_arm(pd.concat(members), rounds, game) for game, members in games.items()]
     return pd.concat(arms).reset_index()
 
 
 def _compare_arm(people: pd.DataFrame, rounds: pd.DataFrame, game: Game) -> pd.DataFrame:
-    rounds = rounds[rounds["code"].isin(people.index)].set_index("code")
+    rounds = rounds[rounds.index.isin(people.index)]
     choices = rounds[rounds["round"] > 1]
-    worth = action_values(game)[
-        choices["round"].to_numpy(int) - 2, choices["level_before"].to_numpy(int)
-    ]
+    played, level = choices[["round", "level_before"]].to_numpy(int).T
+    worth = action_values(game)[played - 2, level]
     chosen = pd.Index(ACTIONS).get_indexer(pd.Index(choices["action"]))
     loss = pd.Series(worth.max(axis=1) - worth[np.arange(len(worth)), chosen], choices.index)
     gain, appealed = game.appeals.expected_gain(game.rules), choices["appealed"].dropna()
@@ -116,11 +115,9 @@ def draw_comparison(compared: pd.DataFrame, decider: str) -> Figure:
 def optimal_play_sections(results: LoanResults, exhibits: Exhibits) -> list[Section]:
     """Nothing, unless someone who is analyzed had a choice to make."""
     studies = [
-        Section(
-            titled(result.study.name, result.status()), _blocks(result, results.rounds, exhibits)
-        )
-        for result in results.studies
-        if len(result.people) and result.max_rounds > 1
+        Section(titled(at.name, at.status()), _blocks(at, results.rounds, exhibits))
+        for at in results.studies
+        if len(at.people) and at.max_rounds > 1
     ]
     introduction = (
         "The optimal player has the same start level, knows every chance, and wants the most coins "
@@ -130,30 +127,23 @@ def optimal_play_sections(results: LoanResults, exhibits: Exhibits) -> list[Sect
 
 
 def _blocks(result: StudyResults, rounds: pd.DataFrame, exhibits: Exhibits) -> list[Block]:
-    study, decider = result.study, decider_of(result.study.design)
-    compared = compare_with_optimal(result.people, rounds, study.design)
+    compared = compare_with_optimal(result.people, rounds, result.design)
     arms = by_arm(compared).to_dict("index")
-    shown = {
-        name: [
-            f"{arm['n']:,}",
-            *(number(arm[measure], "z,.1f") for measure in MEASURES),
-            number(arm["best_share"], ".0%"),
-        ]
-        for standing, name in arm_titles(decider).items()
-        if (arm := arms.get(standing))
-    }
-    table = Table(
-        pd.DataFrame({"Measure": ["People", *MEASURES.values(), "Choices that were best"]} | shown),
-        f"Mean real and optimal play, by arm: {study.name}",
-        right=shown,
-        note="Coins given up: how much less a person's choices were worth than the best ones."
-        + " Each person's bank is taken to the nearest percentage point." * result.has_markets,
-    )
+    shown = {"Measure": ["People", *MEASURES.values(), "Choices that were best"]}
+    for standing, title in arm_titles(result.decider).items():
+        if arm := arms.get(standing):
+            means = (number(arm[measure], "z,.1f") for measure in MEASURES)
+            shown[title] = [f"{arm['n']:,}", *means, number(arm["best_share"], ".0%")]
+    note = "Coins given up: how much less a person's choices were worth than the best ones."
+    if result.has_markets:
+        note += " Each person's bank is taken to the nearest percentage point."
+    name = f"{result.name}_optimal_play"
+    caption = f"Mean real and optimal play, by arm: {result.name}"
     return [
-        exhibits.table(f"{study.name}_optimal_play", table),
+        exhibits.table(name, Table(pd.DataFrame(shown), caption, note=note, right=list(shown)[1:])),
         exhibits.chart(
-            f"{study.name}_optimal_play",
-            draw_comparison(compared, decider),
+            name,
+            draw_comparison(compared, result.decider),
             "Points are the participants' means. Lines are what optimal play would give.",
             "Attempts and applications by initial credit level and arm, real and optimal.",
         ),

@@ -1,6 +1,8 @@
 """The paper's regressions, Tables 2 to 4, with bootstrap intervals and equivalence tests."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,19 +11,12 @@ import pandas as pd
 from loanlab.analysis import models, published
 from loanlab.analysis.coefficients import Estimates, coefficient_table, evidence, intervals
 from loanlab.analysis.least_squares import bootstrap, fit, interval
-from loanlab.analysis.models import (
-    COVARIATES,
-    FEWEST_PEOPLE,
-    MODEL_NAMES,
-    MODELS,
-    OUTCOMES,
-    TERMS,
-    TREATMENT_TERMS,
-)
+from loanlab.analysis.models import FEWEST_PEOPLE, MODELS, OUTCOMES, TERMS, TREATMENT_TERMS
 from loanlab.core.errors import LoanlabError
 from loanlab.core.hypotheses import require_known
 
 FEWEST_IN_AN_ARM = 3
+_Evidence = dict[tuple[str, str], dict[str, Any]]  # by outcome and term
 
 
 def equivalence_bounds(
@@ -47,19 +42,22 @@ def estimate(
     data = people[variables].astype(float).sort_values(variables)
     if data.isna().any(axis=None):
         raise LoanlabError("some of these people did not finish: pass the rows that are `included`")
-    constant = [name for name in (*OUTCOMES, *COVARIATES) if data[name].nunique() == 1]
+    constant = [name for name in (*OUTCOMES, *models.COVARIATES) if data[name].nunique() == 1]
     titles = OUTCOMES | TERMS
-    omissions = [
-        f"{titles[name]} is the same for everyone, so it is left out." for name in constant
-    ]
-    rows = []
-    for model in MODELS:
-        if obstacle := _obstacle(data, model, constant) or _lone_market(people, model):
-            omissions.append(f"There is no model with {MODEL_NAMES[model]}: {obstacle}.")
-        elif models.market_numbers(people) is not None:
-            rows += _fit_by_market(people, model, constant, bounds)
-        else:
-            rows += _fit_model(data, model, constant, np.random.default_rng(seed), bounds)
+    omissions = [f"{titles[at]} is the same for everyone, so it is left out." for at in constant]
+    outcomes = data[[name for name in OUTCOMES if name not in constant]]
+    has_markets = models.market_numbers(people) is not None
+    rows: list[dict[str, Any]] = []
+    for model, terms in MODELS.items():
+        design = data.assign(constant=1.0)[[term for term in terms if term not in constant]]
+        if obstacle := _obstacle(design, model) or (has_markets and _lone_market(people, model)):
+            omissions.append(f"There is no model with {models.MODEL_NAMES[model]}: {obstacle}.")
+            continue
+        found = _by_market(people, model) if has_markets else _bootstrapped(design, outcomes, seed)
+        for outcome, term in product(outcomes.columns, design.columns):
+            bound = bounds[outcome] if term in TREATMENT_TERMS[model] else None
+            about = {"outcome": outcome, "model": model, "term": term, "bound": bound}
+            rows.append(about | found[outcome, term])
     rows.sort(key=lambda row: list(OUTCOMES).index(row["outcome"]))
     return Estimates(coefficient_table(rows), omissions)
 
@@ -72,67 +70,40 @@ def beside_published(coefficients: pd.DataFrame, paper_study: str | None) -> pd.
     return coefficients.join(paper.add_prefix("published_"), on=keys)
 
 
-def _design(data: pd.DataFrame, model: str, constant: list[str]) -> pd.DataFrame:
-    design = pd.DataFrame(models.predictors(data, model), columns=MODELS[model])
-    return design.drop(columns=constant, errors="ignore")
-
-
-def _obstacle(data: pd.DataFrame, model: str, constant: list[str]) -> str | None:
-    arms = {"under the fair AI": data["fair_ai"]}
+def _obstacle(design: pd.DataFrame, model: str) -> str | None:
+    treated = design[list(TREATMENT_TERMS[model])].sum()
+    others = len(design) - treated.sum()
     if model == "across_groups":
-        arms["under the unfair AI"] = 1 - data["fair_ai"]
+        arms = {"under the fair AI": treated["fair_ai"], "under the unfair AI": others}
     else:
-        arms |= {term: data[term] for term in TREATMENT_TERMS[model]}
-    for arm, members in arms.items():
-        if members.sum() < FEWEST_IN_AN_ARM:
-            return f"it needs {FEWEST_IN_AN_ARM} people who were {arm}, and has {members.sum():.0f}"
-    if np.isnan(fit(_design(data, model, constant).to_numpy(), np.ones((len(data), 1)))).any():
+        arms = {"under the fair AI": others, **treated}
+    for arm, size in arms.items():
+        if size < FEWEST_IN_AN_ARM:
+            return f"it needs {FEWEST_IN_AN_ARM} people who were {arm}, and has {size:.0f}"
+    if np.isnan(fit(design.to_numpy(), np.ones((len(design), 1)))).any():
         return "one of its predictors follows exactly from the others"
     return None
 
 
 def _lone_market(people: pd.DataFrame, model: str) -> str | None:
-    if models.market_numbers(people) is None:
-        return None
-    if np.isnan(models.estimate_by_market(people, "retention", model)["constant"].value):
-        return "it needs 2 markets in each arm"
-    return None
+    is_lone = np.isnan(models.estimate_by_market(people, "retention", model)["constant"].value)
+    return "it needs 2 markets in each arm" if is_lone else None
 
 
-def _about(outcome: str, model: str, term: str, bounds: Mapping[str, float]) -> dict[str, Any]:
-    bound = bounds[outcome] if term in TREATMENT_TERMS[model] else None
-    return {"outcome": outcome, "model": model, "term": term, "bound": bound}
-
-
-def _fit_by_market(
-    people: pd.DataFrame, model: str, constant: list[str], bounds: Mapping[str, float]
-) -> list[dict[str, Any]]:
-    return [
-        _about(outcome, model, term, bounds) | evidence(found)
+def _by_market(people: pd.DataFrame, model: str) -> _Evidence:
+    return {
+        (outcome, term): evidence(found)
         for outcome in OUTCOMES
         for term, found in models.estimate_by_market(people, outcome, model).items()
-        if outcome not in constant and term not in constant
-    ]
+    }
 
 
-def _fit_model(
-    data: pd.DataFrame,
-    model: str,
-    constant: list[str],
-    rng: np.random.Generator,
-    bounds: Mapping[str, float],
-) -> list[dict[str, Any]]:
-    design = _design(data, model, constant)
-    outcomes = [outcome for outcome in OUTCOMES if outcome not in constant]
-    arrays = design.to_numpy(), data[outcomes].to_numpy()
-    coefficients, draws = fit(*arrays), bootstrap(*arrays, rng)
-    return [
-        {
-            **_about(outcome, model, term, bounds),
-            "estimate": coefficients[k, m],
-            "n": len(data),
-            **intervals(interval(draws[k, m]), interval(draws[k, m], models.EQUIVALENCE_LEVEL)),
-        }
-        for m, outcome in enumerate(outcomes)
+def _bootstrapped(design: pd.DataFrame, outcomes: pd.DataFrame, seed: int) -> _Evidence:
+    arrays = design.to_numpy(), outcomes.to_numpy()
+    values, draws = fit(*arrays), bootstrap(*arrays, np.random.default_rng(seed))
+    return {
+        (outcome, term): {"estimate": values[k, m], "n": len(design)}
+        | intervals(partial(interval, draws[k, m]))
+        for m, outcome in enumerate(outcomes.columns)
         for k, term in enumerate(design.columns)
-    ]
+    }

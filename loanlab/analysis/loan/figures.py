@@ -24,16 +24,11 @@ from loanlab.reporting.figures import (
     styled,
 )
 
-STANDINGS = {
-    Standing.FAIR: "Fair AI",
-    Standing.ADVANTAGED: "Advantaged",
-    Standing.DISADVANTAGED: "Disadvantaged",
-}
 UNITS = {"improvement": "Attempts", "retention": "Applications", "perceived_fairness": "Points"}
 
 
 def arm_titles(decider: str) -> dict[Standing, str]:
-    return reworded(STANDINGS, decider)
+    return {at: f"Fair {decider}" if at is Standing.FAIR else at.title() for at in Standing}
 
 
 @styled
@@ -101,12 +96,8 @@ def draw_retention(curves: Mapping[str, pd.DataFrame], decider: str = "AI") -> F
     for axes, (title, table) in zip(panels, curves.items(), strict=True):
         for standing, label in arm_titles(decider).items():
             if standing in table:
-                style: dict[str, Any] = {
-                    "color": COLORS[standing],
-                    "marker": MARKERS[standing],
-                    "label": label,
-                }
-                axes.plot(table.index, table[standing], **style)
+                color, marker = COLORS[standing], MARKERS[standing]
+                axes.plot(table.index, table[standing], color=color, marker=marker, label=label)
         axes.set(title=title, xlabel="Round", xticks=table.index, ylim=(-0.03, 1.05))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     panels[0].set_ylabel("Still applying")

@@ -25,7 +25,7 @@ _RULES = ["rule", "value"]
 
 def analyze_loans(export: pd.DataFrame, options: Options, exhibits: Exhibits) -> Findings:
     results = loan_results(export, options)
-    found = [Section(result.study.name, summary(result, exhibits)) for result in results.studies]
+    found = [Section(result.name, summary(result, exhibits)) for result in results.studies]
     count, review_status = (
         head_count(results.screening, "the loan study"),
         _review_status(results, options),
@@ -37,7 +37,7 @@ def analyze_loans(export: pd.DataFrame, options: Options, exhibits: Exhibits) ->
         Section("Who took part in the loan study", who),
     ]
     for result in results.studies:
-        options.progress(f"Drawing {result.study.name}")
+        options.progress(f"Drawing {result.name}")
         sections.append(study_section(result, exhibits))
     sections += optimal_play_sections(results, exhibits)
     sections.append(methods_section(results, export, options.seed))
@@ -50,7 +50,7 @@ def analyze_loans(export: pd.DataFrame, options: Options, exhibits: Exhibits) ->
 
 def _tables(results: LoanResults) -> dict[str, pd.DataFrame]:
     def stacked(pick: Callable[[StudyResults], pd.DataFrame], *header: str) -> pd.DataFrame:
-        return by_study({result.study.name: pick(result) for result in results.studies}, header)
+        return by_study({result.name: pick(result) for result in results.studies}, header)
 
     declared = {
         "hypotheses": stacked(_hypotheses),
@@ -92,7 +92,7 @@ def _remarks(results: LoanResults) -> list[str]:
             for row in result.hypotheses.to_dict("records")
         ]
         remarks = [*warnings(result), *result.omissions, *verdicts]
-        messages += [f"{result.study.name}: {remark}" for remark in remarks]
+        messages += [f"{result.name}: {remark}" for remark in remarks]
     return messages
 
 
@@ -101,7 +101,7 @@ def _apart(results: LoanResults) -> list[str]:
         return []
     settings = pd.DataFrame([result.study.settings for result in results.studies])
     differing = ", ".join(settings.columns[settings.nunique(dropna=False) > 1])
-    names = ", ".join(result.study.name for result in results.studies)
+    names = ", ".join(result.name for result in results.studies)
     why = f"have different rules ({differing})" if differing else "differ in scales, or are pilots"
     return [f"These {why}, so they are analyzed apart: {names}."]
 

@@ -6,7 +6,7 @@ from loanlab.analysis.least_squares import RESAMPLES
 from loanlab.analysis.loan.results import LoanResults, StudyResults, scales_of
 from loanlab.analysis.models import OUTCOMES
 from loanlab.analysis.sample import language_names, sample_in_words
-from loanlab.analysis.sentences import MEANINGS, decider_of, factors_in_words, in_a_sentence, listed
+from loanlab.analysis.sentences import MEANINGS, factors_in_words, in_a_sentence, listed
 from loanlab.core.hypotheses import where_measured
 from loanlab.loan.condition import Condition
 from loanlab.reporting.numbers import counted, number
@@ -21,7 +21,7 @@ _PAPER_MODELS = {
 def methods_section(results: LoanResults, export: pd.DataFrame, seed: int) -> Section:
     studies = [
         Section(
-            result.study.name,
+            result.name,
             [
                 sample_in_words(results, result.study, export),
                 _game(result),
@@ -40,7 +40,7 @@ def methods_section(results: LoanResults, export: pd.DataFrame, seed: int) -> Se
 
 def unlike_the_paper(result: StudyResults) -> list[str]:
     """How the study differs from the paper's nearest one, apart from its people."""
-    varied = {factor.key for factor in result.study.design.factors}
+    varied = {factor.key for factor in result.design.factors}
     changes = [
         f"{key} as a factor" if key in varied else f"{key} = {value}"
         for key, value in result.study.departures.items()
@@ -50,9 +50,9 @@ def unlike_the_paper(result: StudyResults) -> list[str]:
 
 
 def _game(result: StudyResults) -> str:
-    design = result.study.design
+    design = result.design
     cells = [Condition.from_config(config) for config in design.cell_configs]
-    decider, (first, second) = decider_of(design), design.groups
+    decider, (first, second) = result.decider, design.groups
 
     def levels(key: str, scale: int = 1) -> str:
         values = dict.fromkeys(dict(cell.rules)[key] * scale for cell in cells)
@@ -89,7 +89,7 @@ def _game(result: StudyResults) -> str:
 
 
 def _measures(result: StudyResults) -> str:
-    design, sentences = result.study.design, []
+    design, sentences = result.design, []
     alphas = result.scales.set_index("scale")["alpha"].dropna()
     for name, outcome in design.outcomes.items():
         meaning = MEANINGS.get(name, "a field that we added to the study")
@@ -113,7 +113,7 @@ def _bounds(result: StudyResults) -> str:
 
 
 def _tests(result: StudyResults, seed: int) -> str:
-    fitted, decider = set(result.coefficients["model"]), decider_of(result.study.design)
+    fitted, decider = set(result.coefficients["model"]), result.decider
     tested = result.hypotheses["p"].notna().any()
     if not fitted and not tested:
         return "No model was fitted. The study's results say why."

@@ -11,7 +11,7 @@ from loanlab.analysis.loan.summary import paper_effects
 from loanlab.analysis.models import COVARIATES
 from loanlab.analysis.reliability import scales_table
 from loanlab.analysis.results import Exhibits
-from loanlab.analysis.sentences import decider_of, listed, titled
+from loanlab.analysis.sentences import listed, titled
 from loanlab.reporting.report import Block, Note, Section
 
 _TREATMENT_TERMS = ("fair_ai", "advantaged", "disadvantaged")
@@ -20,26 +20,19 @@ _NOBODY = "There is no table here, because nobody is analyzed."
 
 
 def study_section(result: StudyResults, exhibits: Exhibits) -> Section:
-    parts = [
-        Section(
-            titled(title, result.status("paper" if part is _main_results else "")),
-            part(result, exhibits),
-        )
-        for title, part in PARTS.items()
-    ]
-    filled = [part for part in parts if part.blocks]
-    notes = map(Note, result.omissions)
-    return Section(f"Results of {result.study.name}", [_design(result), *notes, *filled])
+    blocks: list[Block | Section] = [_design(result), *map(Note, result.omissions)]
+    for title, part in PARTS.items():
+        if own := part(result, exhibits):
+            status = result.status("paper" if part is _main_results else "")
+            blocks.append(Section(titled(title, status), own))
+    return Section(f"Results of {result.name}", blocks)
 
 
 def _design(result: StudyResults) -> str:
-    study = result.study
-    text = (
-        f"People analyzed: {len(result.people):,}. "
-        f"The groups are {' and '.join(study.design.groups)}. "
-    )
-    if study.scheme:
-        text += f"The improvement scheme is “{study.scheme.replace('_', ' ')}”. "
+    groups = " and ".join(result.design.groups)
+    text = f"People analyzed: {len(result.people):,}. The groups are {groups}. "
+    if scheme := result.study.scheme:
+        text += f"The improvement scheme is “{scheme.replace('_', ' ')}”. "
     if changes := unlike_the_paper(result):
         return f"{text}Unlike the paper's studies, this one has {listed(changes)}."
     return f"{text}Every number of the rules is the paper's."
@@ -58,13 +51,11 @@ def _main_results(result: StudyResults, exhibits: Exhibits) -> list[Block]:
     coefficients = result.paper_coefficients
     if coefficients.empty:
         return ["There is no table here, because none of the paper's models could be fitted."]
-    name, paper = result.study.name, result.study.counterpart
-    decider = decider_of(result.study.design)
+    name, paper, decider = result.name, result.study.counterpart, result.decider
     beside = f", each over the paper's for {paper}" if paper else ""
     if paper and (changes := unlike_the_paper(result)):
         beside += f". The two need not agree, since this study has {listed(changes)}"
     pooled = ["These are the paper's models, which pool the levels of your other factors."]
-    models = coefficients["model"].unique()
     exhibits.table(f"{name}_regressions", tables.regressions(result))
     return [
         *(pooled if result.study.is_factorial else []),
@@ -75,7 +66,7 @@ def _main_results(result: StudyResults, exhibits: Exhibits) -> list[Block]:
             "with the unfair one; Advantaged and Disadvantaged are compared with the fair one.",
             "A forest plot. " + " ".join(paper_effects(result)),
         ),
-        *(tables.one_model(result, model) for model in models),
+        *(tables.one_model(result, model) for model in coefficients["model"].unique()),
         exhibits.table(f"{name}_equivalence", tables.equivalence(result)),
         exhibits.chart(
             f"{name}_covariates",
@@ -89,8 +80,7 @@ def _main_results(result: StudyResults, exhibits: Exhibits) -> list[Block]:
 def _outcomes(result: StudyResults, exhibits: Exhibits) -> list[Block]:
     if result.people.empty:
         return [_NOBODY]
-    name, rounds = result.study.name, result.max_rounds
-    decider = decider_of(result.study.design)
+    name, rounds, decider = result.name, result.max_rounds, result.decider
     samples = {"Those analyzed": result.people}
     if len(result.assigned) > len(result.people):
         samples["With dropouts and exclusions"] = result.assigned
@@ -117,13 +107,12 @@ def _outcomes(result: StudyResults, exhibits: Exhibits) -> list[Block]:
 def _sample(result: StudyResults, exhibits: Exhibits) -> list[Block]:
     if result.people.empty:
         return [_NOBODY]
-    name = result.study.name
+    name = result.name
     who = tables.demographics(result.demographics, name)
+    scales = scales_table(result.scales, scales_of(result.study), name)
     return [
         exhibits.table(f"{name}_demographics", who) if len(who.frame) else _NOT_ASKED,
-        exhibits.table(
-            f"{name}_scales", scales_table(result.scales, scales_of(result.study), name)
-        ),
+        exhibits.table(f"{name}_scales", scales),
     ]
 
 

@@ -29,7 +29,7 @@ def comparisons(result: StudyResults) -> list[Sides]:
 
     There are none if nobody left.
     """
-    further = [each for each in divisions_of(result.study.design) if each.key != "treatment"]
+    further = [each for each in divisions_of(result.design) if each.key != "treatment"]
     if result.assigned["finished"].all():
         return []
     found = []
@@ -40,20 +40,20 @@ def comparisons(result: StudyResults) -> list[Sides]:
             if len(first) and len(second):
                 key = "" if division in _ARMS else f"{division.key} = "
                 name = f"{key}{division.levels[place]} against {division.levels[0]}"
-                who, whom = sides_in_words(result.study.design, contrast)
+                who, whom = sides_in_words(result.design, contrast)
                 found.append(Sides(name, who, whom, first, second, by_market=result.has_markets))
     return found
 
 
 def dropout_blocks(result: StudyResults, exhibits: Exhibits) -> list[Block]:
-    name, compared = result.study.name, comparisons(result)
+    name, compared = result.name, comparisons(result)
     blocks: list[Block] = [exhibits.table(f"{name}_dropout", tables.attrition(result))]
     if result.assigned["finished"].all():
         return [*blocks, "Nobody dropped out after being assigned, so there is nothing to test."]
     if compared:
         blocks.append(exhibits.table(f"{name}_dropout_tests", dropout.tests_table(compared, name)))
     if (uneven := dropout.lopsided(compared)) and len(result.people):
-        table = dropout.bounds_table(uneven, result.study.design, _ranges(result), name)
+        table = dropout.bounds_table(uneven, result.design, _ranges(result), name)
         blocks += [Note(dropout.warning(uneven)), exhibits.table(f"{name}_dropout_bounds", table)]
     return blocks
 
@@ -66,7 +66,7 @@ def exclusion_blocks(result: StudyResults, exhibits: Exhibits) -> list[Block]:
 
 
 def flagged_blocks(result: StudyResults, exhibits: Exhibits) -> list[Block]:
-    blocks = signs_blocks(result.people, result.study.name)
+    blocks = signs_blocks(result.people, result.name)
     if result.unflagged.size == len(result.people):
         return blocks
     return [*blocks, *_beside_main(result, result.unflagged, "flagged people", exhibits)]
@@ -75,7 +75,7 @@ def flagged_blocks(result: StudyResults, exhibits: Exhibits) -> list[Block]:
 def _beside_main(
     result: StudyResults, other: Analysis, what: str, exhibits: Exhibits
 ) -> list[Block]:
-    name, file = result.study.name, f"{result.study.name}_{what.replace(' ', '_')}"
+    name, file = result.name, f"{result.name}_{what.replace(' ', '_')}"
     if other.coefficients.empty:
         return [f"Without {what}, no model can be fitted. {' '.join(other.omissions)}"]
     samples: dict[str, StudyResults | Analysis] = {
@@ -114,7 +114,7 @@ def _ranges(result: StudyResults) -> dict[str, tuple[float, float]]:
         "belief_error": (0, 100),
         "optimism": (-100, 100),
     }
-    for name, outcome in result.study.design.outcomes.items():
+    for name, outcome in result.design.outcomes.items():
         scores = outcome.scale.possible_scores if outcome.scale else numbers(result.people[name])
         known = [score for score in scores if not isnan(score)] or [nan]
         ranges.setdefault(name, (min(known), max(known)))

@@ -4,13 +4,12 @@ from typing import Any
 
 from loanlab.analysis import dropout, factorial_report
 from loanlab.analysis.flagged import signs_warning
-from loanlab.analysis.loan import tables
 from loanlab.analysis.loan.banks import gap_in_words
 from loanlab.analysis.loan.results import StudyResults
 from loanlab.analysis.loan.robustness import comparisons
 from loanlab.analysis.models import OUTCOMES
 from loanlab.analysis.results import Exhibits
-from loanlab.analysis.sentences import decider_of, factors_in_words, finding, labelled, round_amount
+from loanlab.analysis.sentences import factors_in_words, finding, labelled, round_amount
 from loanlab.core.hypotheses import Term, factorial_terms, in_the_paper
 from loanlab.reporting.numbers import counted
 from loanlab.reporting.report import Block, Note
@@ -22,7 +21,7 @@ _MOST_FACTORS = 2  # a longer product cannot be read as a sentence
 
 
 def summary(result: StudyResults, exhibits: Exhibits) -> list[Block]:
-    name, design = result.study.name, result.study.design
+    name, design = result.name, result.design
     blocks: list[Block] = [*map(Note, _dropout(result))]
     if len(result.hypotheses):
         status = result.status("hypotheses")
@@ -48,8 +47,7 @@ def warnings(result: StudyResults) -> list[str]:
 
 
 def paper_effects(result: StudyResults) -> list[str]:
-    design, effects = result.study.design, tables.effects(result.paper_coefficients)
-    decider = decider_of(design)
+    design, effects, decider = result.design, result.effects, result.decider
     if not effects:
         return [f"The fair and the unfair {decider} could not be compared.", *result.omissions]
     terms = {contrast.name: Term((contrast,)) for contrast in in_the_paper()}
@@ -92,7 +90,7 @@ def _cautions(result: StudyResults) -> list[str]:
 
 def _own_effects(result: StudyResults) -> list[str]:
     """Without hypotheses to go by: reliable effects of one or two factors, beside the paper's."""
-    design, rows = result.study.design, result.factorial_coefficients
+    design, rows = result.design, result.factorial_coefficients
     if len(result.hypotheses):
         return []
     return [
@@ -105,8 +103,8 @@ def _own_effects(result: StudyResults) -> list[str]:
 
 
 def _who(result: StudyResults) -> str:
-    design, people = result.study.design, result.people
-    fair, decider = int(people["fair_ai"].sum()), decider_of(design)
+    design, people = result.design, result.people
+    fair, decider = int(people["fair_ai"].sum()), result.decider
     arms = {
         f"a fair {decider}": fair,
         f"an unfair {decider} that favoured the {design.groups[0]} group": len(people) - fair,

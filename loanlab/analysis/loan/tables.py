@@ -1,5 +1,6 @@
 """The tables of one loan study, laid out for the report and for LaTeX."""
 
+from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -10,8 +11,8 @@ from loanlab.analysis.loan import descriptives
 from loanlab.analysis.loan.figures import arm_titles
 from loanlab.analysis.loan.results import StudyResults
 from loanlab.analysis.models import MODEL_NAMES, OUTCOMES, TERMS
-from loanlab.analysis.sentences import decider_of, reworded
-from loanlab.loan.procedure import GROUPS
+from loanlab.analysis.sentences import reworded
+from loanlab.core.hypotheses import TREATMENT
 from loanlab.reporting.numbers import number, span, with_interval
 from loanlab.reporting.report import Table
 
@@ -25,24 +26,23 @@ _VERDICTS = {
 
 def regressions(result: StudyResults) -> Table:
     """Tables 2 to 4: a column for each model, with each interval under its estimate."""
-    coefficients, design = result.paper_coefficients, result.study.design
+    coefficients = result.paper_coefficients
     terms = [term for term in TERMS if term in set(coefficients["term"])]
-    table = {"Term": [line for term in terms for line in (term_title(design, term), "")]}
+    table = {"Term": [line for term in terms for line in (term_title(result.design, term), "")]}
     models = coefficients.groupby(["outcome", "model"], sort=False)
-    for place, (_, model) in enumerate(models, start=1):
+    for place, ((outcome, _), model) in enumerate(models, start=1):
         cells = {row["term"]: starred(row).split(" ", 1) for row in model.to_dict("records")}
-        table[f"{OUTCOMES[model['outcome'].iloc[0]]} ({place})"] = [
-            line for term in terms for line in cells.get(term, ["", ""])
-        ]
-    caption = f"Regression models: {result.study.name}"
-    return _right_aligned(pd.DataFrame(table), caption, _method(result), labels=1)
+        lines = [line for term in terms for line in cells.get(term, ["", ""])]
+        table[f"{OUTCOMES[str(outcome)]} ({place})"] = lines
+    caption = f"Regression models: {result.name}"
+    return Table(pd.DataFrame(table), caption, note=_method(result), right=list(table)[1:])
 
 
 def one_model(result: StudyResults, model: str) -> Table:
     """Half of `regressions`, which is easier to read on a screen."""
-    design, rows = result.study.design, result.coefficients[result.coefficients["model"] == model]
-    caption = f"Models with {reworded(MODEL_NAMES, decider_of(design))[model]}"
-    return models_table(design, rows, caption, _method(result))
+    rows = result.coefficients[result.coefficients["model"] == model]
+    caption = f"Models with {reworded(MODEL_NAMES, result.decider)[model]}"
+    return models_table(result.design, rows, caption, _method(result))
 
 
 def equivalence(result: StudyResults) -> Table:
@@ -54,7 +54,7 @@ def equivalence(result: StudyResults) -> Table:
             "Bound": f"±{row['bound']:g}",
             "Verdict": _VERDICTS[row["reliable"], row["equivalent"]],
         }
-        for row in effects(result.paper_coefficients)
+        for row in result.effects
     ]
     note = (
         "Two one-sided tests at 5%: an effect is equivalent to zero if its 90% interval lies "
@@ -62,9 +62,7 @@ def equivalence(result: StudyResults) -> Table:
         "includes zero."
     )
     right = ["Estimate", "90% interval", "Bound"]
-    return Table(
-        pd.DataFrame(rows), f"Equivalence tests: {result.study.name}", note=note, right=right
-    )
+    return Table(pd.DataFrame(rows), f"Equivalence tests: {result.name}", note=note, right=right)
 
 
 def outcomes(result: StudyResults) -> Table:
@@ -73,42 +71,30 @@ def outcomes(result: StudyResults) -> Table:
         "Outcome": [line for title in OUTCOMES.values() for line in (title, "", "")],
         "Statistic": ["Mean", "SD", "95% interval"] * len(OUTCOMES),
     }
-    cells = result.descriptives.set_index(["treatment", "applicant_group", "outcome"]).to_dict(
-        "index"
-    )
-    for treatment in ("unfair", "fair"):
-        for group in (*GROUPS["color"], *GROUPS["gender"]):
-            rows = [cells[key] for name in OUTCOMES if (key := (treatment, group, name)) in cells]
-            if rows:
-                table[f"{treatment.title()}, {group} ({rows[0]['n']:,})"] = [
-                    line
-                    for r in rows
-                    for line in (
-                        number(r["mean"]),
-                        number(r["sd"]),
-                        span(r["ci_low"], r["ci_high"]),
-                    )
-                ]
+    for treatment, group in product(TREATMENT.levels, result.design.groups):
+        for row in _described(result):
+            if (row["treatment"], row["applicant_group"]) == (treatment, group):
+                lines = table.setdefault(f"{treatment.title()}, {group} ({row['n']:,})", [])
+                lines += number(row["mean"]), number(row["sd"]), span(row["ci_low"], row["ci_high"])
+    caption = f"Outcomes by group: {result.name}"
     note = f"The size of each cell is in parentheses. {_t_intervals(result)}"
-    return _right_aligned(
-        pd.DataFrame(table), f"Outcomes by group: {result.study.name}", note, labels=2
-    )
+    return Table(pd.DataFrame(table), caption, note=note, right=list(table)[2:])
 
 
 def outcomes_by_row(result: StudyResults) -> Table:
     """`outcomes` with a row for each treatment and group, which is easier to read on a screen."""
-    cells = (
-        (
-            f"{row['treatment'].title()}, {row['applicant_group']} (n = {row['n']:,})",
-            title,
-            with_interval(row, "mean", f" ({number(row['sd'])})"),
-        )
-        for outcome, title in OUTCOMES.items()
-        for row in result.descriptives.to_dict("records")
-        if row["outcome"] == outcome
-    )
-    caption = f"Means, SDs and 95% intervals by group: {result.study.name}"
+    cells = []
+    for row in _described(result):
+        who = f"{row['treatment'].title()}, {row['applicant_group']} (n = {row['n']:,})"
+        mean = with_interval(row, "mean", f" ({number(row['sd'])})")
+        cells.append((who, OUTCOMES[row["outcome"]], mean))
+    caption = f"Means, SDs and 95% intervals by group: {result.name}"
     return Table.of_cells(cells, "Arm and group", caption, _t_intervals(result))
+
+
+def _described(result: StudyResults) -> list[dict[Any, Any]]:
+    rows = result.descriptives.to_dict("records")
+    return [row for outcome in OUTCOMES for row in rows if row["outcome"] == outcome]
 
 
 def demographics(counts: pd.DataFrame, study: str) -> Table:
@@ -116,31 +102,21 @@ def demographics(counts: pd.DataFrame, study: str) -> Table:
     asked = counts["question"].isin([question.name for question in descriptives.TABLE_A1])
     rows = counts[asked & (counts["n"] > 0)]
     question = rows["question"].str.title().mask(rows["question"].duplicated(), "")
-    frame = rows.assign(question=question).set_axis(
-        ["Question", "Answer", "People", "Share"], axis=1
-    )
-    return Table(frame, f"Demographics: {study}", {"Share": ".0%"})
+    frame = rows.assign(question=question).rename(columns={"n": "people"})
+    return Table(frame.rename(columns=str.title), f"Demographics: {study}", {"Share": ".0%"})
 
 
 def attrition(result: StudyResults) -> Table:
-    fates, arms = (
-        descriptives.attrition(result.assigned),
-        arm_titles(decider_of(result.study.design)),
-    )
-    frame = fates.rename(index=arms).rename_axis("arm").reset_index()
+    fates = descriptives.attrition(result.assigned).rename(index=arm_titles(result.decider))
+    frame = fates.reset_index(names="arm")
     frame.columns = frame.columns.str.replace("_", " ").str.capitalize()
     frame["Dropout"] = (frame["Left in game"] + frame["Left later"]) / frame["Assigned"]
     note = "Those who withdrew their data are in no arm."
-    return Table(frame, f"Dropout by arm: {result.study.name}", {"Dropout": ".1%"}, note)
-
-
-def effects(coefficients: pd.DataFrame) -> list[dict[Any, Any]]:
-    """The rows of the treatment terms."""
-    return coefficients[coefficients["bound"].notna()].to_dict("records")
+    return Table(frame, f"Dropout by arm: {result.name}", {"Dropout": ".1%"}, note)
 
 
 def effect_title(result: StudyResults, row: dict[Any, Any]) -> str:
-    design = result.study.design
+    design = result.design
     return f"{design.outcomes[row['outcome']].title}, {term_title(design, row['term'])}"
 
 
@@ -154,7 +130,3 @@ def _method(result: StudyResults) -> str:
     if result.has_markets:
         intervals = "intervals that take the market as the unit (CR2)"
     return f"N = {len(result.people):,}. Least squares, with 95% {intervals}. {STAR}"
-
-
-def _right_aligned(frame: pd.DataFrame, caption: str, note: str, labels: int) -> Table:
-    return Table(frame, caption, note=note, right=frame.columns[labels:])

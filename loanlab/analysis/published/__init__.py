@@ -3,7 +3,7 @@
 The studies are study1, study2_easy_to_hard, study2_hard_to_easy and study3.
 """
 
-from importlib.resources import files
+from pathlib import Path
 
 import pandas as pd
 
@@ -13,14 +13,9 @@ def coefficients() -> pd.DataFrame:
 
     One estimate is empty. Table 2, Model 5 misprints risk attitude as 0.06, outside its interval.
     """
-    return _read("coefficients.csv")
+    return pd.read_csv(Path(__file__).with_name("coefficients.csv"))
 
 
 def descriptives() -> pd.DataFrame:
     """Tables A2 to A5: study, treatment, applicant_group, outcome, n, mean, sd, ci_low, ci_high."""
-    return _read("descriptives.csv")
-
-
-def _read(name: str) -> pd.DataFrame:
-    with (files(__name__) / name).open("rb") as file:
-        return pd.read_csv(file)
+    return pd.read_csv(Path(__file__).with_name("descriptives.csv"))
