@@ -24,9 +24,9 @@ def serve(
     port: Annotated[int, typer.Option(metavar="P", envvar="PORT", min=1, max=65535)] = 8000,
 ) -> None:
     """Run the study's server."""
-    from loanlab.server import launch
+    from loanlab.server import otree_command
 
-    launch.serve(data, host, port)
+    otree_command.serve(data, host, port)
 
 
 @app.command()

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from loanlab.core.exclusions import CONSENT_REVOKED as CONSENT_REVOKED
 from loanlab.files.people import is_rounded
 from loanlab.files.sheets import Sheet, SheetError, header_key, read_sheet
 

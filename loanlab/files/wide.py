@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from loanlab.core.columns import OTREE_PARTICIPANT, player_column
+from loanlab.core.exclusions import CONSENT_REVOKED
 from loanlab.core.spreadsheet import unguard
 from loanlab.files.people import Person, utc_time
 from loanlab.files.sheets import Sheet, SheetError, header_key, read_sheet
-from loanlab.files.submissions import CONSENT_REVOKED
 
 CODE = "participant.code"
 CONSENTED = player_column("consent", "consented")

@@ -19,7 +19,7 @@ _FORMAT_1 = (
 COLUMNS = (*_FORMAT_1, "currency", "study", "arrived_utc", "completion_code")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Payment:
     payee: str
     """The participant's label or, if they have none, the code that they were shown."""
@@ -34,6 +34,8 @@ class Payment:
     """The Prolific study that pays it. Empty for a plain link."""
     arrived: datetime | None
     completion_code: str
+    listed_by: datetime | None = None
+    """The end of the minute in which the ledger recorded it."""
     own_cells: Mapping[str, str | None] = field(default_factory=dict, compare=False)
     """What the researcher has added to the ledger, such as the date of paying."""
 
@@ -43,13 +45,13 @@ class Payment:
         return Person(self.code, label, self.arrived)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Batch:
     number: int
     recorded_utc: str
     file: Path
-    payments: tuple[Payment, ...]
     is_written: bool
+    payments: list[Payment] = field(default_factory=list)
 
     @property
     def money(self) -> Money:
@@ -73,42 +75,32 @@ def read_batches(path: Path) -> list[Batch]:
     sheet = read_sheet(path, _FORMAT_1, what="a ledger that `loanlab pay` wrote")
     for name in _FORMAT_1:
         sheet.column(name, str)
-    own = {
-        name: sheet.optional(name, str)
-        for name in sheet.header
-        if name and header_key(name) not in COLUMNS
-    }
+    added = [name for name in sheet.header if name and header_key(name) not in COLUMNS]
+    own = {name: sheet.optional(name, str) for name in added}
     text = {name: texts(sheet, name) for name in COLUMNS}
     bonuses, bases = sheet.column("bonus", float), sheet.column("base_pay", float)
-    payments = [
-        Payment(
+    numbers, places = sheet.column("batch", int), sheet.column("place", int)
+    batches: dict[int, Batch] = {}
+    for row, number in enumerate(numbers):
+        if number not in batches:
+            file, is_written = Path(text["file"][row]), text["state"][row].casefold() != "writing"
+            batches[number] = Batch(number, text["recorded_utc"][row], file, is_written)
+        payment = Payment(
             payee=text["id"][row],
             bonus_cents=to_cents(bonuses[row]),
             base_cents=to_cents(bases[row]),
             session=text["session"][row],
-            place=place,
+            place=places[row],
             code=text["code"][row],
             currency=text["currency"][row].upper() or "USD",
             study=text["study"][row],
             arrived=utc_time(text["arrived_utc"][row]),
             completion_code=text["completion_code"][row],
+            listed_by=utc_time(f"{batches[number].recorded_utc[:16]}:59.999999"),
             own_cells={name: cells[row] for name, cells in own.items()},
         )
-        for row, place in enumerate(sheet.column("place", int))
-    ]
-    rows_of: dict[int, list[int]] = {}
-    for row, number in enumerate(sheet.column("batch", int)):
-        rows_of.setdefault(number, []).append(row)
-    return [
-        Batch(
-            number,
-            text["recorded_utc"][rows[0]],
-            Path(text["file"][rows[0]]),
-            tuple(payments[row] for row in rows),
-            is_written=text["state"][rows[0]].casefold() != "writing",
-        )
-        for number, rows in sorted(rows_of.items())
-    ]
+        batches[number].payments.append(payment)
+    return [batches[number] for number in sorted(batches)]
 
 
 def ledger_content(batches: Sequence[Batch]) -> bytes:

@@ -1,6 +1,6 @@
 """What each real participant in a wide export has earned. No other column is read."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -34,9 +34,10 @@ _TEXTS = {
 _NO_BONUS_REACHES = {"prolific": 10_000}
 
 
-@dataclass(frozen=True)
-class Earner:
-    payment: Payment
+@dataclass(frozen=True, kw_only=True)
+class Earner(Payment):
+    """What someone is to be paid, with all that decides whether it can be listed."""
+
     platform: str
     ending: Ending | None
     base_pay_cents: int
@@ -53,13 +54,13 @@ class Earner:
 
     @property
     def visit(self) -> Visit:
-        label = "" if self.fault_of_id else self.payment.payee
+        label = "" if self.fault_of_id else self.payee
         return Visit(label, self.submission_id, has_finished=self.ending == Ending.FINISHED)
 
     @property
     def fault_of_id(self) -> str | None:
         """Why this person's ID cannot be the one that pays them."""
-        label = self.payment.person.label
+        label = self.person.label
         if is_rounded(label):
             return "a spreadsheet has turned the ID into a number. Use the export as downloaded"
         if self.platform != "prolific" or PARTICIPANT_ID.fullmatch(label):
@@ -74,26 +75,33 @@ def read_earners(paths: Sequence[Path]) -> list[Earner]:
     sheets = [wide.read_wide(path, [way.key for way in Exit]) for path in paths]
     rows = [row for sheet in sheets for row in _earners(sheet)]
     people = [person for row in wide.latest_rows(sheets) if (person := rows[row])]
-    studies = {p.payment.session: p.payment.study for p in people if p.payment.study}
-    statuses = _bonus_statuses(filter(None, rows))
-    return [
-        replace(_in_a_study(person, studies), bonus_status=statuses[_payee(person)])
-        for person in people
-    ]
+    # A link may have lacked its STUDY_ID. The others in the session tell what it was.
+    studies = {person.session: person.study for person in people if person.study}
+    # A bonus has come as far as any export says, whatever the order of the files.
+    furthest_last = sorted(filter(None, rows), key=_progress_of_bonus)
+    statuses = {(p.session, p.payee.lower()): p.bonus_status for p in furthest_last}
+
+    def completed(person: Earner) -> Earner:
+        if person.platform == "prolific" and not person.study:
+            study = studies.get(person.session, f"of session {person.session}")
+            person = replace(person, study=study)
+        return replace(person, bonus_status=statuses[person.session, person.payee.lower()])
+
+    return list(map(completed, people))
 
 
 def select_payable(
     people: Sequence[Earner], sessions: Collection[str] = ()
 ) -> tuple[list[Earner], list[str]]:
     """The real people who are paid outside oTree, and a note on each kind left out."""
-    if unknown := set(sessions) - {person.payment.session for person in people}:
+    if unknown := set(sessions) - {person.session for person in people}:
         raise LoanlabError(f"the export has no session {', '.join(sorted(unknown))} with people")
-    chosen = [person for person in people if not sessions or person.payment.session in sessions]
+    chosen = [person for person in people if not sessions or person.session in sessions]
     real = [person for person in chosen if not person.is_test]
     tests = len(chosen) - len(real)
     notes = [f"Left out {tests:,} bots and demo participants."] if tests else []
     payable = [person for person in real if person.platform != "mturk"]
-    if on_mturk := dict.fromkeys(p.payment.session for p in real if p.platform == "mturk"):
+    if on_mturk := dict.fromkeys(p.session for p in real if p.platform == "mturk"):
         codes = ", ".join(on_mturk)
         advice = f"session {codes} ran on MTurk: pay it on its Payments tab in oTree's admin"
         if not payable:
@@ -102,23 +110,9 @@ def select_payable(
     return payable, notes
 
 
-def _payee(person: Earner) -> tuple[str, str]:
-    return person.payment.session, person.payment.payee.lower()
-
-
-def _bonus_statuses(rows: Iterable[Earner]) -> dict[tuple[str, str], str]:
-    """The furthest in any export, whatever the order of the files."""
-    order = {status: at for at, status in enumerate(["", *BonusStatus])}
-    rows = sorted(rows, key=lambda person: order.get(person.bonus_status, len(order)))
-    return {_payee(person): person.bonus_status for person in rows}
-
-
-def _in_a_study(person: Earner, studies: dict[str, str]) -> Earner:
-    """A link may have lacked its STUDY_ID. The others in the session tell what it was."""
-    if person.platform != "prolific" or person.payment.study:
-        return person
-    study = studies.get(person.payment.session, f"of session {person.payment.session}")
-    return replace(person, payment=replace(person.payment, study=study))
+def _progress_of_bonus(person: Earner) -> int:
+    order = ["", *BonusStatus]
+    return order.index(person.bonus_status) if person.bonus_status in order else len(order)
 
 
 def _earners(sheet: Sheet) -> Iterator[Earner | None]:
@@ -151,7 +145,7 @@ def _earners(sheet: Sheet) -> Iterator[Earner | None]:
             raise sheet.error(row, str(error)) from None
         is_link, completion_code = study.platform == "link", text["completion_code"][row]
         code = text[exit_for(ending, bool(withdrawn[row])).key][row] if ending else ""
-        payment = Payment(
+        yield Earner(
             payee=person.label or (is_link and completion_code) or person.code,
             bonus_cents=to_cents(bonuses[row]),
             base_cents=study.base_pay_cents(ending) if is_link else 0,
@@ -162,11 +156,8 @@ def _earners(sheet: Sheet) -> Iterator[Earner | None]:
             study="" if is_link else text["study"][row].lower(),
             arrived=person.arrived,
             completion_code=completion_code,
-        )
-        yield Earner(
-            payment,
-            study.platform,
-            ending,
+            platform=study.platform,
+            ending=ending,
             base_pay_cents=study.base_pay_cents(ending),
             needs_debrief=is_owed_debrief(consented[row], withdrawn[row], ending),
             submission_id=text["submission"][row],

@@ -16,7 +16,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -57,14 +56,15 @@ class Ledger:
         if not payments:
             _write_atomically(out, b"")
             return None
-        earlier = self.batches
-        number = max((batch.number for batch in earlier), default=0) + 1
+        number = max((batch.number for batch in self.batches), default=0) + 1
         now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M")
-        batch = Batch(number, now, out, tuple(payments), is_written=False)
+        batch = Batch(number, now, out, is_written=False, payments=list(payments))
         _write(batch.hidden_file, batch.content)
-        self._save([*earlier, batch])
+        self.batches.append(batch)
+        self._save()
         batch.hidden_file.replace(out)
-        self._save([*earlier, replace(batch, is_written=True)])
+        batch.is_written = True
+        self._save()
         return batch
 
     def write_again(self, number: int, out: Path) -> Batch:
@@ -107,20 +107,20 @@ class Ledger:
 
     def _recover(self, batch: Batch) -> None:
         if batch.hidden_file.exists():
-            self._save([other for other in self.batches if other is not batch])
+            self.batches.remove(batch)
+            self._save()
             batch.hidden_file.unlink()
             self.notes.append("An earlier run was stopped before it wrote its file, and is undone.")
         else:
-            written = replace(batch, is_written=True)
-            self._save([written if other is batch else other for other in self.batches])
+            batch.is_written = True
+            self._save()
             self.notes.append(
                 f"An earlier run was stopped after it wrote batch {batch.number} to {batch.file}. "
                 f"Pay that batch if you have not. --batch {batch.number} writes it again."
             )
 
-    def _save(self, batches: list[Batch]) -> None:
-        _write_atomically(self.path, ledger_content(batches))
-        self.batches = batches
+    def _save(self) -> None:
+        _write_atomically(self.path, ledger_content(self.batches))
 
 
 @contextmanager

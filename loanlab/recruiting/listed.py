@@ -3,37 +3,29 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime
-from typing import NamedTuple
 
-from loanlab.files.people import is_rounded, utc_time
+from loanlab.files.people import is_rounded
 from loanlab.recruiting.batches import Batch, Payment
 from loanlab.recruiting.prolific import PARTICIPANT_ID
 
 
-class _Entry(NamedTuple):
-    payment: Payment
-    listed_by: datetime | None
-
-
 class Listed:
     def __init__(self, batches: Iterable[Batch]) -> None:
-        self._by_place: defaultdict[object, list[_Entry]] = defaultdict(list)
+        self._by_place: defaultdict[object, list[Payment]] = defaultdict(list)
         self._by_label: dict[tuple[str, str], Payment] = {}
         for batch in batches:
-            end_of_its_minute = utc_time(f"{batch.recorded_utc[:16]}:59.999999")
             for payment in batch.payments:
-                self.add(payment, end_of_its_minute)
+                self.add(payment)
 
-    def add(self, payment: Payment, listed_by: datetime | None = None) -> None:
+    def add(self, payment: Payment) -> None:
         for key in _places(payment):
-            self._by_place[key].append(_Entry(payment, listed_by))
+            self._by_place[key].append(payment)
         if payment.person.label:
             self._by_label[_label(payment)] = payment
 
     def in_same_place(self, payment: Payment) -> Payment | None:
         entries = (entry for key in _places(payment) for entry in self._by_place[key])
-        return next((entry.payment for entry in entries if _is_for(entry, payment)), None)
+        return next((entry for entry in entries if _is_for(entry, payment)), None)
 
     def find(self, payment: Payment) -> Payment | None:
         """Also in another place, which someone takes when they come back after a restore."""
@@ -48,13 +40,13 @@ def _places(payment: Payment) -> tuple[object, object]:
     return payment.code.casefold(), (payment.session.casefold(), payment.place)
 
 
-def _is_for(entry: _Entry, payment: Payment) -> bool:
-    earlier, person = entry.payment.person, payment.person
+def _is_for(entry: Payment, payment: Payment) -> bool:
+    earlier, person = entry.person, payment.person
     if payment.study and not PARTICIPANT_ID.fullmatch(earlier.label):
         earlier = replace(earlier, label="")  # spoilt, or blanked out at their request
     # Only their own ending drew this code, so it holds even if their label was written over.
     drawn = payment.completion_code not in ("", payment.code) and not payment.study
-    if drawn and payment.completion_code == entry.payment.completion_code:
+    if drawn and payment.completion_code == entry.completion_code:
         return True
     codes = {earlier.code.casefold(), person.code.casefold()}
     # A spreadsheet can turn a code such as 12e45678 or 01234567 into a number.

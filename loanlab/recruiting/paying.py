@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
+from loanlab.core.exclusions import CONSENT_REVOKED
 from loanlab.core.money import Money
 from loanlab.core.study import Ending
-from loanlab.files.submissions import CONSENT_REVOKED, Submission, match_files
+from loanlab.files.submissions import Submission, match_files
 from loanlab.recruiting.batches import Batch, Payment
 from loanlab.recruiting.desk.records import BonusStatus
 from loanlab.recruiting.earnings import Earner, read_earners, select_payable
@@ -55,7 +56,7 @@ def pay(
         ledger.require_unlisted(owed, nearby)
         history = _history(ledger)
         batch = ledger.issue(next_batch(owed), out)
-    lists[_DEBRIEF] = [person.payment.payee for person in people if person.needs_debrief]
+    lists[_DEBRIEF] = [person.payee for person in people if person.needs_debrief]
     news = _announce(batch, out) if batch else [f"No new bonus can be listed, so {out} is empty."]
     if not owed and not any(heading.startswith((_HELD, _TAB)) for heading in lists):
         news = [f"No new bonus is owed, so {out} is empty."]
@@ -95,30 +96,29 @@ def _owed(
     people: Sequence[Earner], listed: Listed, unsubmitted: Collection[Earner], lists: Lists
 ) -> Iterator[Payment]:
     for person in people:
-        payment = person.payment
-        if not payment.bonus_cents + payment.base_cents:
+        if not person.bonus_cents + person.base_cents:
             continue
-        if earlier := listed.in_same_place(payment):
-            if payment.bonus_cents not in (0, earlier.bonus_cents):
-                lists[_CHANGED].append(payment.payee)
+        if earlier := listed.in_same_place(person):
+            if person.bonus_cents not in (0, earlier.bonus_cents):
+                lists[_CHANGED].append(person.payee)
         elif person.bonus_status not in ("", BonusStatus.BY_FILE):
-            lists[_TAB].append(f"{payment.payee} ({person.bonus_status})")
+            lists[_TAB].append(f"{person.payee} ({person.bonus_status})")
         elif fault := person.fault_of_id:
-            place = f"place {payment.place} of session {payment.session}"
-            lists[f"{_HELD}: {fault}"].append(f"{payment.payee} ({place})")
-        elif listed.find(payment):
-            lists[_AGAIN].append(payment.payee)
+            place = f"place {person.place} of session {person.session}"
+            lists[f"{_HELD}: {fault}"].append(f"{person.payee} ({place})")
+        elif listed.find(person):
+            lists[_AGAIN].append(person.payee)
         elif person in unsubmitted:
-            lists[f"{_HELD}: {_NOT_IN_FILE}"].append(payment.payee)
+            lists[f"{_HELD}: {_NOT_IN_FILE}"].append(person.payee)
         else:
-            listed.add(payment)
-            yield payment
+            listed.add(person)
+            yield person
 
 
 def _advise(
     pairs: Sequence[tuple[Earner | None, Submission]], ledger: Ledger, lists: Lists
 ) -> None:
-    sessions = {person.payment.session for person, _ in pairs if person}
+    sessions = {person.session for person, _ in pairs if person}
     payments = (payment for batch in ledger.batches for payment in batch.payments)
     in_ledger = {payment.payee.lower() for payment in payments if payment.session in sessions}
     paid_codes = {code for person, _ in pairs if person for code in person.paid_codes}
@@ -160,7 +160,7 @@ def _base_pay_on_prolific(people: Sequence[Earner]) -> list[str]:
     finishers = [p for p in people if p.platform == "prolific" and p.ending == Ending.FINISHED]
     cents: Counter[str] = Counter()
     for person in finishers:
-        cents[person.payment.currency] += person.base_pay_cents
+        cents[person.currency] += person.base_pay_cents
     totals = " and ".join(Money(currency).format(total) for currency, total in cents.items())
     line = (
         "Prolific pays the base pay when you approve a submission. "

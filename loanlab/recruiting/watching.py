@@ -4,7 +4,7 @@ Nothing here is given a choice or a rating, and neither pay nor time is split by
 follow from the choices. So watching a study is not peeking at its results.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
@@ -36,10 +36,6 @@ class Attendee:
     market: int | None = None
 
     @property
-    def is_usable(self) -> bool:
-        return self.ending == Ending.FINISHED and not self.exclusion
-
-    @property
     def state(self) -> str:
         if self.ending:
             return self.ending.value
@@ -49,15 +45,8 @@ class Attendee:
 class Bar(NamedTuple):
     label: str
     people: int
-    share: float
-
-    @property
-    def width(self) -> str:
-        return f"{self.share:.2%}"
-
-    @property
-    def percent(self) -> str:
-        return f"{self.share:.0%}"
+    width: str
+    percent: str
 
 
 def summarize(
@@ -71,8 +60,11 @@ def summarize(
     """The variables of loanlab/admin/report.html."""
     everyone = len(people)
     states = Counter(person.state for person in people)
-    # Someone who withdrew has no time any more.
-    finishers = [p for p in people if p.ending == Ending.FINISHED and p.total_seconds is not None]
+    finishers = [person for person in people if person.ending == Ending.FINISHED]
+    reasons = Counter(person.exclusion for person in finishers if person.exclusion)
+    usable = len(finishers) - reasons.total()
+    base = sum(study.base_pay_cents(person.ending) for person in people)
+    bonuses = sum(person.bonus_cents for person in people)
     reached = {name: sum(p.step >= step for p in people) for step, name in enumerate(steps)}
     where = {
         "Finished": states[Ending.FINISHED],
@@ -83,36 +75,29 @@ def summarize(
     }
     return {
         "arrived": everyone,
-        "finished": states[Ending.FINISHED],
+        "finished": len(finishers),
+        "usable": usable,
+        "target": study.target,
+        "lacking": max(study.target - usable, 0),
+        "exclusions": _bars({"Usable": usable, **dict(reasons.most_common())}, len(finishers)),
         "quiet_minutes": QUIET_MINUTES,
         "funnel": _bars(reached, everyone),
         "states": _bars(where, everyone),
-        "arms": _dropout(sorted({p.arm for p in people if p.arm}), people),
-        "levels": _dropout(levels, people),
+        "arms": [_dropout(arm, people) for arm in sorted({p.arm for p in people if p.arm})],
+        "levels": [_dropout(level, people) for level in levels],
         "markets": _markets(people, banks),
         "quiz": _quiz(people),
         "flags": _bars({flag: sum(flag in p.flags for p in people) for flag in flags}, everyone),
-        "times": _times([(person.total_seconds or 0) / 60 for person in finishers]),
-        **_sample(people, study.target),
-        **_money(people, study),
+        "owed": study.money.format(base + bonuses),
+        "base_owed": study.money.format(base),
+        "bonuses_owed": study.money.format(bonuses),
         **_pace(finishers, study),
     }
 
 
 def _bars(counts: dict[str, int], whole: int) -> list[Bar]:
-    return [Bar(label, n, n / max(whole, 1)) for label, n in counts.items()]
-
-
-def _sample(people: Sequence[Attendee], target: int) -> dict[str, Any]:
-    finishers = [person for person in people if person.ending == Ending.FINISHED]
-    reasons = Counter(person.exclusion for person in finishers if person.exclusion)
-    usable = len(finishers) - reasons.total()
-    return {
-        "usable": usable,
-        "target": target,
-        "lacking": max(target - usable, 0),
-        "exclusions": _bars({"Usable": usable, **dict(reasons.most_common())}, len(finishers)),
-    }
+    whole = max(whole, 1)
+    return [Bar(label, n, f"{n / whole:.2%}", f"{n / whole:.0%}") for label, n in counts.items()]
 
 
 def _markets(people: Sequence[Attendee], banks: int) -> list[Bar]:
@@ -122,22 +107,18 @@ def _markets(people: Sequence[Attendee], banks: int) -> list[Bar]:
     return _bars({f"Met by {size}": sizes[size] for size in sorted(sizes)}, banks)
 
 
-def _dropout(names: Sequence[str], people: Sequence[Attendee]) -> list[dict[str, Any]]:
-    """A row for each arm or level."""
-    states_by_name: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
-    usable: Counter[str | None] = Counter()
-    for person in people:
-        for name in {person.arm, *person.levels}:
-            states_by_name[name][person.state] += 1
-            usable[name] += person.is_usable
-    rows = []
-    for name in names:
-        states = states_by_name[name]
-        parts = _bars({s: states[s] for s in ("finished", "under_way", "left")}, states.total())
-        dropout = f"{states['left'] / max(states.total(), 1):.0%}"
-        counts = {"assigned": states.total(), "usable": usable[name]}
-        rows.append({"name": name, "parts": parts, "dropout": dropout, **counts})
-    return rows
+def _dropout(name: str, people: Sequence[Attendee]) -> dict[str, Any]:
+    """The row of an arm or a level."""
+    own = [person for person in people if name == person.arm or name in person.levels]
+    states = Counter(person.state for person in own)
+    parts = _bars({state: states[state] for state in ("finished", "under_way", "left")}, len(own))
+    return {
+        "name": name,
+        "assigned": len(own),
+        "parts": parts,
+        "dropout": parts[-1].percent,
+        "usable": sum(person.ending == Ending.FINISHED and not person.exclusion for person in own),
+    }
 
 
 def _quiz(people: Sequence[Attendee]) -> list[Bar]:
@@ -149,8 +130,6 @@ def _quiz(people: Sequence[Attendee]) -> list[Bar]:
 
 def _times(minutes: Sequence[float]) -> list[Bar]:
     """A histogram that spans about twice the median. Its last bar takes everyone slower."""
-    if not minutes:
-        return []
     width = max(1, round(2 * median(minutes) / TIME_BARS))
     found = Counter(min(int(taken // width), TIME_BARS - 1) for taken in minutes)
     counts = {f"{n * width}–{(n + 1) * width}": found[n] for n in range(TIME_BARS - 1)}
@@ -158,24 +137,18 @@ def _times(minutes: Sequence[float]) -> list[Bar]:
     return _bars(counts, len(minutes))
 
 
-def _money(people: Sequence[Attendee], study: Study) -> dict[str, str]:
-    base = sum(study.base_pay_cents(person.ending) for person in people)
-    bonuses = sum(person.bonus_cents for person in people)
-    return {
-        "owed": study.money.format(base + bonuses),
-        "base_owed": study.money.format(base),
-        "bonuses_owed": study.money.format(bonuses),
-    }
-
-
 def _pace(finishers: Sequence[Attendee], study: Study) -> dict[str, Any]:
-    """Hourly pay as Prolific works it out: from the median time."""
-    if not finishers:
-        return {"median_time": "–", "hourly": "–", "hourly_base": "–", "is_underpaying": False}
-    hours = max(median(person.total_seconds or 0 for person in finishers), 1) / 3600
+    """Hourly pay as Prolific works it out: from the median time. Withdrawing deletes it."""
+    timed = [person for person in finishers if person.total_seconds is not None]
+    if not timed:
+        unknown = dict.fromkeys(("median_time", "hourly", "hourly_base"), "–")
+        return {**unknown, "times": [], "is_underpaying": False}
+    seconds = [person.total_seconds or 0 for person in timed]
+    hours = max(median(seconds), 1) / 3600
     base = study.base_pay_cents(Ending.FINISHED)
-    bonus = median(person.bonus_cents for person in finishers)
+    bonus = median(person.bonus_cents for person in timed)
     return {
+        "times": _times([taken / 60 for taken in seconds]),
         "median_time": f"{hours * 60:.1f} min",
         "hourly": study.money.format(round((base + bonus) / hours)),
         "hourly_base": study.money.format(round(base / hours)),

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy.engine.url import URL, make_url
@@ -13,44 +12,28 @@ DEFAULT = "loanlab-data"
 SECRET_BYTES = {"OTREE_ADMIN_PASSWORD": 10, "OTREE_REST_KEY": 32, "OTREE_SECRET_KEY": 32}
 
 
-@dataclass(frozen=True)
 class DataFolder:
     """The odd names keep the contents out of `otree zip`, which ignores .gitignore.
 
     It skips only names that end in `.env` or `db.sqlite3`, or that contain `__temp`.
     """
 
-    path: Path
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # In a folder of its own, because SQLite keeps the latest answers in a file beside it.
+        self.database = path / "database.env" / "db.sqlite3"
+        self.logins = self.database.with_name("logins.txt")
+        self.secrets_file = path / "secrets.env"
+        self.journal = path / "journal.env"
+        self.backups = path / "backups"
+        self.project_copy = path / "__temp_project"
+        self._record = self.database.with_name("last_served.txt")
+        self._own_url = f"sqlite:///{self.database}"
 
     @classmethod
     def chosen(cls, path: Path | None = None) -> "DataFolder":
         given = path or os.environ.get("LOANLAB_DATA")
         return cls(Path(given or _default()).expanduser().resolve())
-
-    @property
-    def database(self) -> Path:
-        """In a folder of its own, because SQLite keeps the latest answers in a file beside it."""
-        return self.path / "database.env" / "db.sqlite3"
-
-    @property
-    def secrets_file(self) -> Path:
-        return self.path / "secrets.env"
-
-    @property
-    def logins(self) -> Path:
-        return self.database.with_name("logins.txt")
-
-    @property
-    def journal(self) -> Path:
-        return self.path / "journal.env"
-
-    @property
-    def backups(self) -> Path:
-        return self.path / "backups"
-
-    @property
-    def project_copy(self) -> Path:
-        return self.path / "__temp_project"
 
     def create(self) -> None:
         if self.path.is_file():
@@ -102,14 +85,6 @@ class DataFolder:
 
     def _last_served(self) -> str | None:
         return (self._record.read_text("utf-8") or self._own_url) if self._record.exists() else None
-
-    @property
-    def _record(self) -> Path:
-        return self.database.with_name("last_served.txt")
-
-    @property
-    def _own_url(self) -> str:
-        return f"sqlite:///{self.database}"
 
     def secrets(self) -> dict[str, str]:
         """Each secret from the environment, or else from the file, where it is made just once."""

@@ -42,7 +42,7 @@ def test_every_folder_of_a_project_means_the_same_data_folder(tmp_path, monkeypa
     (folder := DataFolder(tmp_path / DEFAULT)).create()
     for place in (tmp_path, tmp_path / "survey", tmp_path / "_static/loanlab", folder.backups):
         monkeypatch.chdir(place)
-        assert DataFolder.chosen() == folder
+        assert DataFolder.chosen().path == folder.path
 
 
 def test_a_folder_knows_its_database_but_not_the_password(tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ def test_a_new_project_brings_its_own_loanlab_and_pins_the_rest(tmp_path):
     project = tmp_path / "mine"
     lines = (project / "requirements.txt").read_text().splitlines()
     wheel, *pins = (line for line in lines if not line.startswith("#"))
-    assert {"loanlab/server/launch.py", "loanlab/__main__.py"} < set(
+    assert {"loanlab/server/folder.py", "loanlab/__main__.py"} < set(
         ZipFile(project / wheel).namelist()
     )
     assert "otree==6.0.15" in pins
