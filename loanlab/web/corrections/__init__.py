@@ -40,48 +40,13 @@ oTree reads its login and debug settings before any app, so `loanlab.server.acce
 Changes that only save time are in `loanlab.web.speedups`.
 """
 
-from loanlab.web.corrections import (
-    admin,
-    connections,
-    downloads,
-    forms,
-    gateway,
-    languages,
-    links,
-    login,
-    malformed,
-    markup,
-    notices,
-    page_order,
-    payments,
-    process,
-    sessions,
-    sockets,
-    static,
-    transactions,
-    wide_export,
-    withdrawn,
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
 
 def install() -> None:
-    admin.install()
-    connections.install()
-    downloads.install()
-    forms.install()
-    gateway.install()
-    login.install()
-    malformed.install()
-    languages.install()
-    links.install()
-    markup.install()
-    notices.install()
-    page_order.install()
-    payments.install()
-    process.install()
-    sessions.install()
-    sockets.install()
-    static.install()
-    transactions.install()
-    wide_export.install()
-    withdrawn.install()
+    """Call the `install` of each module that has one, in the order of their names."""
+    modules = [import_module(f"{__name__}.{found.name}") for found in iter_modules(__path__)]
+    for module in modules:
+        if hasattr(module, "install"):
+            module.install()
