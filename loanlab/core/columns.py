@@ -85,6 +85,7 @@ PARTICIPANT = by_name(
     Column("submission_status", str, "Prolific's status for the submission, in lower case."),
     Column("bonus_status", str, "How far the Prolific tab has come with the bonus.", private=True),
 )
+ENDING, STATUS = "participant.ending", "participant.submission_status"
 
 # session.NAME: oTree's own. Each config key follows as session.config.KEY.
 OTREE_SESSION = by_name(

@@ -6,11 +6,10 @@ Each is a test of one person's row of the wide export, in which an empty cell is
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from loanlab.core.columns import player_column
+from loanlab.core.columns import ENDING, STATUS, player_column
 from loanlab.core.study import Ending
 
 CONSENT_REVOKED = ("rejected", "returned")
-_ENDING = "participant.ending"
 
 
 class Exclusion(NamedTuple):
@@ -36,7 +35,7 @@ TEST_DATA = Exclusion(
 PREVIEW = Exclusion(
     "preview", "Preview session", ("consent.1.subsession.round_number",), lambda at: at is None
 )
-DROPPED_OUT = Exclusion("dropped_out", "Dropped out", (_ENDING,), lambda ending: ending is None)
+DROPPED_OUT = Exclusion("dropped_out", "Dropped out", (ENDING,), lambda ending: ending is None)
 SHARED = (
     NEVER_ARRIVED,
     TEST_DATA,
@@ -46,7 +45,7 @@ SHARED = (
     Exclusion(
         "declined",
         "Declined consent",
-        (_ENDING,),
+        (ENDING,),
         lambda ending: ending == Ending.DECLINED,
         withholds=True,
     ),
@@ -54,12 +53,12 @@ SHARED = (
     Exclusion(
         "returned",
         "Returned or rejected on Prolific",
-        (_ENDING, "participant.submission_status"),
+        (ENDING, STATUS),
         lambda ending, status: ending == Ending.FINISHED and status in CONSENT_REVOKED,
         withholds=True,
     ),
     PREVIEW,
-    Exclusion("failed_quiz", "Failed the quiz", (_ENDING,), lambda at: at == Ending.FAILED_QUIZ),
+    Exclusion("failed_quiz", "Failed the quiz", (ENDING,), lambda at: at == Ending.FAILED_QUIZ),
     DROPPED_OUT,
     Exclusion("honeypot", "Filled in the honeypot", (player_column("consent", "honeypot_filled"),)),
     Exclusion(

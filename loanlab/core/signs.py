@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from loanlab.core.columns import Column, by_name
+from loanlab.core.columns import ENDING, Column, by_name
 from loanlab.core.study import Ending
 
 SHORTEST_SHARE = 0.1  # of the minutes that the consent page announces
@@ -36,7 +36,7 @@ SIGNS = {
 
 # All that `signs_of` reads, apart from the ratings.
 HEADERS = (
-    "participant.ending",
+    ENDING,
     "participant.total_seconds",
     "session.config.expected_minutes",
     *(f"participant.{name}" for name in COLUMNS),
@@ -61,7 +61,7 @@ def signs_of(row: Mapping[str, Any], ratings: Iterable[str] = ()) -> list[str]:
         return _number(row.get(f"participant.{name}"))
 
     announced_seconds = 60 * _number(row.get("session.config.expected_minutes"))
-    has_finished = str(row.get("participant.ending")) == Ending.FINISHED
+    has_finished = str(row.get(ENDING)) == Ending.FINISHED
     shown = {
         "too_fast": has_finished and own("total_seconds") < SHORTEST_SHARE * announced_seconds,
         "straight_lining": _is_straight(_number(row.get(header)) for header in ratings),
