@@ -1,5 +1,3 @@
-from typing import Any
-
 from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
 
 from loanlab.api import add_fields, admin_report, app_after_early_exit, consenting
@@ -27,9 +25,7 @@ class Player(BasePlayer):
 
 add_fields(Player, consenting.COLUMNS)
 
-
-def vars_for_admin_report(subsession: Subsession) -> dict[str, Any]:
-    return admin_report(subsession.session)
+vars_for_admin_report = admin_report
 
 
 class Consent(consenting.ScreeningPage):

@@ -10,11 +10,12 @@ from starlette.datastructures import FormData
 
 from loanlab.core.columns import CONSENT
 from loanlab.core.study import Ending, Study
+from loanlab.recruiting import recaptcha
 from loanlab.web.ending import end_study, ending_of
 from loanlab.web.facts import study_facts
 from loanlab.web.fields import yes_or_no
 from loanlab.web.page import StudyPage
-from loanlab.web.screening import checks_in_use, screen, start_signs
+from loanlab.web.screening import HONEYPOT, screen, start_signs
 from loanlab.web.withdrawal import withdraw_on_request
 
 COLUMNS = CONSENT
@@ -39,8 +40,12 @@ class ScreeningPage(StudyPage):
 
 
 def show_text(player: Any) -> dict[str, Any]:
-    """The page's variables. The hash of the text is stored as it is shown."""
-    checks = checks_in_use(player.session)
+    """The page's variables. The text names each check, and its hash is stored as it is shown."""
+    checks = {
+        "honeypot": HONEYPOT,
+        "recaptcha": recaptcha.browser_settings() if recaptcha.is_on() else None,
+        "has_survey": "survey" in player.session.config["app_sequence"],
+    }
     text = ibis_loader.load("consent/text.html").render(study_facts(player.participant) | checks)
     player.text_sha256 = sha256(text.encode()).hexdigest()
     is_draft = bool(Study.from_config(player.session.config).placeholders)

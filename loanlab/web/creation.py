@@ -32,11 +32,8 @@ def prepare_config(config: dict[str, Any], is_demo: bool, is_mturk: bool) -> Non
     is_for_bots = sys.argv[1:2] in (["test"], ["bots"]) or config.get("use_browser_bots")
     if is_demo:
         config["platform"] = "link"  # a demo needs no ID, and must not give out completion codes
-    elif not is_for_bots:
-        _prepare_launch(config, is_mturk)
-
-
-def _prepare_launch(config: dict[str, Any], is_mturk: bool) -> None:
+    if is_demo or is_for_bots:
+        return
     platform = config["platform"]
     if is_mturk and platform != "mturk":
         raise ConfigError(

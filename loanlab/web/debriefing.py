@@ -9,11 +9,10 @@ from loanlab.core.columns import DEBRIEF
 from loanlab.core.money import to_cents
 from loanlab.core.study import Ending, Study
 from loanlab.recruiting.prolific import exit_for
-from loanlab.web.ending import ending_of, is_paid
+from loanlab.web.ending import ending_of, is_paid, shown_code, way_out
 from loanlab.web.facts import study_facts
 from loanlab.web.fields import yes_or_no
 from loanlab.web.page import StudyPage
-from loanlab.web.payment import shown_code, way_out
 from loanlab.web.withdrawal import MARK, withdraw
 
 COLUMNS = DEBRIEF
@@ -53,7 +52,7 @@ def payment_view(player: Any) -> dict[str, Any]:
     way, code = exit_for(ending, withdrawn), shown_code(participant._vars, participant.code, study)
     return {
         **debrief_view(player),
-        **way_out(study, way, is_paid(participant), code),
+        **way_out(study, way, is_paid(participant, study), code),
         "withdrawn": withdrawn,
         "base_pay": study.local_money.format(base),
         "bonus": study.local_money.format(bonus) if bonus else None,

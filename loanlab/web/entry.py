@@ -9,7 +9,7 @@ import secrets
 from base64 import b64decode
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum
 from typing import Any
 
 from otree.models import Participant, Session
@@ -23,8 +23,7 @@ from loanlab.core.study import Ending, Study
 from loanlab.recruiting.prolific import PARTICIPANT_ID, Exit
 from loanlab.recruiting.terms import family_of
 from loanlab.web import places, studies
-from loanlab.web.ending import LAST_APP, ending_of
-from loanlab.web.payment import way_out
+from loanlab.web.ending import LAST_APP, ending_of, way_out
 
 LONGEST_LABEL = 100  # oTree's column
 OTHER_ID = re.compile(r"[A-Za-z0-9_-]{1,50}")
@@ -35,26 +34,15 @@ BROWSER_COOKIE = "loanlab_browser"
 COOKIE_SECONDS = 14 * 24 * 3600
 
 
-class Refusal(StrEnum):
-    """The reasons that loanlab/TurnedAway.html explains."""
+class Refusal(Enum):
+    """The reasons that loanlab/TurnedAway.html explains, each with its HTTP status and its exit."""
 
-    BAD_LINK = "bad_link"
-    WRONG_STUDY = "wrong_study"
-    REPEAT = "repeat"
-    CLOSED = "closed"
-    FULL = "full"
-    WITHDRAWN = "withdrawn"
-
-
-# The HTTP status of each, and the way back to Prolific.
-_OUTCOMES = {
-    Refusal.BAD_LINK: (400, None),
-    Refusal.WRONG_STUDY: (403, None),
-    Refusal.REPEAT: (403, Exit.REPEAT),
-    Refusal.CLOSED: (403, Exit.CLOSED),
-    Refusal.FULL: (404, Exit.FULL),
-    Refusal.WITHDRAWN: (200, Exit.DECLINED),
-}
+    BAD_LINK = 400, None
+    WRONG_STUDY = 403, None
+    REPEAT = 403, Exit.REPEAT
+    CLOSED = 403, Exit.CLOSED
+    FULL = 404, Exit.FULL
+    WITHDRAWN = 200, Exit.DECLINED
 
 
 @dataclass(frozen=True)
@@ -161,9 +149,9 @@ def _welcome(session: Session) -> Response:
 
 
 def turn_away(session: Session, reason: Refusal) -> Response:
-    status, way = _OUTCOMES[reason]
+    status, way = reason.value
     way_back = way_out(Study.from_config(session.config), way, is_paid=False)
-    response = _page(session, "TurnedAway", reason=reason.value, **way_back)
+    response = _page(session, "TurnedAway", reason=reason.name.lower(), **way_back)
     response.status_code = status
     return response
 

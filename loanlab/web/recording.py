@@ -154,7 +154,7 @@ def _outside_the_study(session: Any) -> Iterator[dict[str, Any]]:
     responses["entry/Welcome"] = entry._welcome(session)
     for reason in entry.Refusal:
         if can_happen.get(reason, True):
-            responses[f"exits/{reason}"] = entry.turn_away(session, reason)
+            responses[f"exits/{reason.name.lower()}"] = entry.turn_away(session, reason)
     for page, response in responses.items():
         yield {"page": page, "html": bytes(response.body).decode()}
     for notice in vars(notices).values():

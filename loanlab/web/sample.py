@@ -1,14 +1,15 @@
 """How many of a session's people the analysis will use, against its `target`."""
 
 import time
-from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from typing import Any
 
 from otree.common import get_models_module
+from otree.database import db
 from otree.models import Participant, Session
 
+from loanlab.core.columns import player_column
 from loanlab.core.exclusions import SHARED, Exclusion, first_exclusion, headers_of
 from loanlab.core.study import Ending, Study
 from loanlab.experiments import experiments_in
@@ -57,18 +58,17 @@ def rows(session: Session, headers: Iterable[str], which: Any) -> list[Row]:
     """Those cells of the wide export, and every participant variable, without building the rest."""
     of_all: Row = {"session.is_demo": session.is_demo}
     columns: dict[str, Any] = {}
-    fields: defaultdict[str, dict[tuple[int, str], str]] = defaultdict(dict)
+    fields, apps = set(), session.config["app_sequence"]
     for header in headers:
         match header.split("."):
             case ["participant", name] if name in Participant.__table__.c:
                 columns[header] = Participant.__table__.c[name]
             case ["session", "config", key]:
                 of_all[header] = session.config.get(key)
-            case [app, number, kind, name] if app in session.config["app_sequence"]:
-                if kind == "player":
-                    fields[app][int(number), name] = header
-                else:  # the round's number, which marks that the session has the app
-                    of_all[header] = int(number)
+            case [app, _, "player", name] if app in apps:
+                fields.add((app, name))
+            case [app, number, "subsession", "round_number"] if app in apps:
+                of_all[header] = int(number)  # it marks that the session has the app
     query = session.pp_set.filter(which).with_entities(
         Participant.id, Participant._vars, *columns.values()
     )
@@ -78,20 +78,11 @@ def rows(session: Session, headers: Iterable[str], which: Any) -> list[Row]:
         | of_all
         for id_, stored, *values in query
     }
-    for app, wanted in fields.items():
-        _add_fields(found, session, app, wanted)
-    return list(found.values())
-
-
-def _add_fields(
-    found: dict[int, Row], session: Session, app: str, headers: dict[tuple[int, str], str]
-) -> None:
-    player = get_models_module(app).Player
-    for name in {name for _, name in headers}:
+    for app, name in fields:
+        player = get_models_module(app).Player
         column = getattr(player, name)
-        filled = player.objects_filter(column.isnot(None), session_id=session.id)
-        for id_, number, value in filled.with_entities(
-            player.participant_id, player.round_number, column
-        ):
-            if id_ in found and (number, name) in headers:
-                found[id_][headers[number, name]] = value
+        query = db.query(player.participant_id, player.round_number, column)
+        for id_, number, value in query.filter(player.session_id == session.id, column.isnot(None)):
+            if id_ in found:
+                found[id_][player_column(app, name, number)] = value
+    return list(found.values())

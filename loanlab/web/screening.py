@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from urllib.parse import urlsplit
 
-from otree.models import Participant, Session
+from otree.models import Participant
 from starlette.background import BackgroundTask
 from starlette.datastructures import FormData, Headers
 from starlette.requests import Request
@@ -25,15 +25,6 @@ PROGRAM = re.compile(r"headless|phantomjs|python|curl/|wget/|axios/|^node|go-htt
 # Threads of their own, so that a slow Google cannot use up those that serve pages.
 _callers = ThreadPoolExecutor(max_workers=32, thread_name_prefix="recaptcha")
 _unfinished: set[asyncio.Task[None]] = set()  # asyncio keeps only weak references
-
-
-def checks_in_use(session: Session) -> dict[str, Any]:
-    """Template variables for the consent page, whose text names each check."""
-    return {
-        "honeypot": HONEYPOT,
-        "recaptcha": recaptcha.browser_settings() if recaptcha.is_on() else None,
-        "has_survey": "survey" in session.config["app_sequence"],
-    }
 
 
 def start_signs(participant: Participant) -> None:

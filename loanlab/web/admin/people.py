@@ -13,8 +13,7 @@ from loanlab.core.study import Study
 from loanlab.server.blanking import ERASED
 from loanlab.web import storage
 from loanlab.web.admin.page import AdminPage, SessionPage, tell
-from loanlab.web.ending import LAST_APP, ending_of
-from loanlab.web.payment import earned_cents, shown_code
+from loanlab.web.ending import LAST_APP, earned_cents, ending_of, shown_code
 from loanlab.web.withdrawal import withdraw_on_request, withdrawn_ids
 
 

@@ -8,19 +8,18 @@ from otree.models import Participant, Session
 
 from loanlab.core import signs
 from loanlab.core.columns import player_column
-from loanlab.core.design import Design
 from loanlab.core.exclusions import first_exclusion, headers_of
 from loanlab.core.factors import Factor
 from loanlab.core.money import to_cents
 from loanlab.core.study import Ending, Study
 from loanlab.experiments import experiments_in
 from loanlab.loan.experiment import LOAN
-from loanlab.loan.lenders import Lender
 from loanlab.recruiting import recaptcha
 from loanlab.recruiting.terms import PLATFORM_NAMES
 from loanlab.recruiting.watching import Attendee, summarize
 from loanlab.shortlisting.tasks import GENDERS
 from loanlab.web import sample
+from loanlab.web.applicant import conditions_like
 from loanlab.web.cells import session_design
 from loanlab.web.page import STEP_NAMES
 from loanlab.web.sample import Row
@@ -43,17 +42,18 @@ _HEADERS = (
 )
 
 
-def admin_report(session: Session) -> dict[str, Any]:
-    study = Study.from_config(session.config)
-    apps = session.config["app_sequence"]
+def admin_report(subsession: Any) -> dict[str, Any]:
+    session = subsession.session
+    study, apps = Study.from_config(session.config), session.config["app_sequence"]
     started = [f"Began the {STEP_NAMES.get(app, app).lower()}" for app in apps[1:-1]]
     design = session_design(session.code) if experiments_in(session.config) else None
     factors = design.factors if design and design.declares_factors else ()
-    people = _people(session, factors)
-    levels = [_level_name(factor, level) for factor in factors for level in factor.levels]
-    levels += map(_group_name, design.groups if design and factors else ())
+    levels = [_level(factor.key, level) for factor in factors for level in factor.levels]
+    levels += [_level("group", group) for group in design.groups] if design and factors else []
+    games = conditions_like(design) if design and design.experiment is LOAN else []
+    banks = sum(game.lender.banks for game in games)
     steps, flags = ["Arrived", *started, "Finished"], [*FLAGS, *SIGNS]
-    return summarize(people, study, steps, flags, levels, _banks(design)) | {
+    return summarize(_people(session, factors), study, steps, flags, levels, banks) | {
         "places": session.num_participants,
         "platform": PLATFORM_NAMES[study.platform],
         "expected_minutes": study.expected_minutes,
@@ -68,7 +68,8 @@ def _people(session: Session, factors: tuple[Factor, ...]) -> list[Attendee]:
     for row in sample.rows(session, headers, Participant.time_started_utc.isnot(None)):
         ending = Ending(stored) if (stored := row.get("participant.ending")) else None
         exclusion = first_exclusion(row, exclusions)
-        levels = tuple(_level_name(f, row[f.header]) for f in factors if f.header in row)
+        levels = [_level(f.key, row[f.header]) for f in factors if f.header in row]
+        cell = ", ".join(levels) if len(levels) == len(factors) else None  # once all are assigned
         flags = {flag for flag, (header, is_raised) in FLAGS.items() if is_raised(row.get(header))}
         person = Attendee(
             step=_step(ending, row["participant._current_app_name"], config["app_sequence"]),
@@ -76,10 +77,10 @@ def _people(session: Session, factors: tuple[Factor, ...]) -> list[Attendee]:
             quiet_seconds=now - (row["participant._last_request_timestamp"] or now),
             total_seconds=row.get("participant.total_seconds"),
             bonus_cents=to_cents(float(row["participant.payoff"])),
-            arm=_cell(levels, factors) if factors else _arm(row, config),
+            arm=cell if factors else _arm(row, config),
             quiz_attempts=row.get(_ATTEMPTS),
             flags=frozenset(flags | {signs.SIGNS[name] for name in signs.signs_of(row)}),
-            levels=(*levels, _group_name(row.get("participant.applicant_group"))),
+            levels=(*levels, _level("group", row.get("participant.applicant_group"))),
             exclusion=exclusion.label if exclusion else None,
             market=row.get("participant.market"),
         )
@@ -93,17 +94,8 @@ def _step(ending: Ending | None, current_app: str | None, apps: list[str]) -> in
     return apps.index(exits[ending] if ending else current_app or apps[0])
 
 
-def _level_name(factor: Factor, level: Any) -> str:
-    return f"{factor.key} = {level}"
-
-
-def _group_name(group: str | None) -> str:
-    return f"group = {group}"
-
-
-def _cell(levels: tuple[str, ...], factors: tuple[Factor, ...]) -> str | None:
-    """None until every factor is assigned."""
-    return ", ".join(levels) if len(levels) == len(factors) else None
+def _level(key: str, level: Any) -> str:
+    return f"{key} = {level}"
 
 
 def _arm(row: Row, config: Any) -> str | None:
@@ -115,12 +107,5 @@ def _arm(row: Row, config: Any) -> str | None:
     is_outside = row.get("participant.outside_groups")
     group = "outside both groups" if is_outside else row.get("participant.applicant_group")
     scheme = [row["participant.improvement_scheme"]] if config["improvement"] == "random" else []
-    return ", ".join([f"{treatment.capitalize()} AI", group or "withdrawn", *scheme]).replace(
-        "_", " "
-    )
-
-
-def _banks(design: Design | None) -> int:
-    if not (design and design.experiment is LOAN):
-        return 0
-    return sum(Lender.from_config(config).banks for config in design.cell_configs)
+    parts = [f"{treatment.capitalize()} AI", group or "withdrawn", *scheme]
+    return ", ".join(parts).replace("_", " ")
