@@ -1,4 +1,4 @@
-"""Write tables beside the codebook that explains each of their columns."""
+"""Stack tables, and write them beside the codebook that explains each of their columns."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,6 +13,14 @@ Tables = Mapping[str, pd.DataFrame]
 STAMP_COLUMN = Column("test_data", str, "Says that bots and demo sessions were let in.")
 PUBLIC_ID = Column("id", int, "A number for the participant, which links the public files only.")
 _TYPES = {str: "text", int: "whole number", float: "number", bool: "True or False"}
+
+
+def by_study(tables: Tables, header: Sequence[str] = ()) -> pd.DataFrame:
+    """One table with the column `study`. If there are no rows, it still has this header."""
+    filled = {name: table for name, table in tables.items() if len(table)}
+    if not filled:
+        return pd.DataFrame(columns=["study", *header])
+    return pd.concat(filled, names=["study"]).reset_index("study")
 
 
 def stacked(parts: Sequence[Tables]) -> dict[str, pd.DataFrame]:

@@ -1,6 +1,5 @@
 """Who is analyzed, and why each of the others is not: `core.exclusions`, over a whole export."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -13,17 +12,15 @@ from loanlab.analysis.exports import (
     CODE,
     STATUS,
     cells,
+    has_finished,
     in_order_of_arrival,
     is_revoked,
 )
 from loanlab.core import exclusions
 from loanlab.core.exclusions import DROPPED_OUT, PREVIEW, Exclusion
 from loanlab.core.experiment import Experiment
-from loanlab.core.study import Ending
 
 ENTRY_APPS = ("consent", "tutorial")
-_ENDING = "participant.ending"
-_CURRENT_APP = "participant._current_app_name"
 
 
 @dataclass(frozen=True)
@@ -86,7 +83,7 @@ def _had_played(export: pd.DataFrame, began: str) -> "pd.Series[bool]":
     played = (
         # A plain link's label may be a seat.
         cells(export, "session.config.platform").isin(["prolific", "mturk"])
-        & (cells(export, began).notna() | (export[_ENDING] == Ending.FINISHED))
+        & (cells(export, began).notna() | has_finished(export))
         & person.notna()
         & ~TEST_DATA.applies(export)
     )
@@ -101,28 +98,23 @@ def screen(export: pd.DataFrame, reasons: Sequence[Reason]) -> pd.DataFrame:
     such as a failed attention check would itself give an answer away.
     """
     reasons = sorted(reasons, key=lambda reason: not reason.withholds)
-    applies = np.array([reason.applies(export).to_numpy(dtype=bool) for reason in reasons])
-    first = pd.Series(np.where(applies.any(axis=0), applies.argmax(axis=0), -1), export.index)
-    exclusion = first.map({place: reason.name for place, reason in enumerate(reasons)})
-    current_app = cells(export, _CURRENT_APP).fillna(ENTRY_APPS[0])
-    reached = np.select(
-        [
-            exclusion.isin([NEVER_ARRIVED.name, TEST_DATA.name, PREVIEW.name]),
-            export[_ENDING] == Ending.FINISHED,
-            export[_ENDING].isna() & ~current_app.isin(ENTRY_APPS),
-        ],
-        [Reached.NOTHING, Reached.FINISH, Reached.TASK],
-        Reached.ARRIVAL,
-    )
-    withholding = [reason.name for reason in reasons if reason.withholds]
+    applies = [reason.applies(export).to_numpy(dtype=bool) for reason in reasons]
+    places = np.select(applies, list(range(len(reasons))), -1)
+    first = pd.DataFrame(map(vars, reasons)).reindex(places).set_axis(export.index)
+    app = cells(export, "participant._current_app_name").fillna(ENTRY_APPS[0])
+    steps = {
+        Reached.NOTHING: first["name"].isin([NEVER_ARRIVED.name, TEST_DATA.name, PREVIEW.name]),
+        Reached.FINISH: has_finished(export),
+        Reached.TASK: export["participant.ending"].isna() & ~app.isin(ENTRY_APPS),
+    }
     return pd.DataFrame(
         {
-            "included": exclusion.isna(),
-            "exclusion": exclusion.astype(object),
-            "explanation": first.map({place: reason.label for place, reason in enumerate(reasons)}),
-            "left_at": current_app.where(exclusion == DROPPED_OUT.name),
-            "reached": reached,
-            "withheld": exclusion.isin(withholding) | is_revoked(export),
+            "included": first["name"].isna(),
+            "exclusion": first["name"].astype(object),
+            "explanation": first["label"],
+            "left_at": app.where(first["name"] == DROPPED_OUT.name),
+            "reached": np.select(list(steps.values()), list(steps), Reached.ARRIVAL),
+            "withheld": first["withholds"].eq(True) | is_revoked(export),
         }
     )
 
@@ -137,14 +129,8 @@ def withhold(
     """
     shown = ~screening["withheld"]
     dropouts = screening["exclusion"] == DROPPED_OUT.name
-    always = [
-        name for name in export.columns if re.match(r"session\.|.*\.subsession\.round_", name)
-    ]
-    always += export.columns.intersection(["file", "row", CODE, STATUS]).tolist()
-    of_dropouts = export.columns.intersection([*arm, "participant._current_page_name"]).tolist()
-    parts = [
-        export[always],
-        export.loc[shown | dropouts, of_dropouts],
-        export.drop(columns=always + of_dropouts)[shown],
-    ]
-    return pd.concat([part.reindex(export.index) for part in parts], axis=1)
+    sessions = export.filter(regex=r"^session\.|\.subsession\.round_")
+    always = export.filter([*sessions, "file", "row", CODE, STATUS])
+    of_dropouts = export[export.columns.intersection([*arm, "participant._current_page_name"])]
+    answers = export.drop(columns=[*always, *of_dropouts])
+    return always.join([of_dropouts[shown | dropouts], answers[shown]])

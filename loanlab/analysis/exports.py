@@ -1,7 +1,7 @@
 """Read oTree's wide exports, of any experiment and design, into one typed table."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from loanlab.analysis.headers import FIELDS, declared, marker_of, needed_headers, respelled
-from loanlab.core.columns import Column
+from loanlab.core.columns import Column, player_column
 from loanlab.core.design import Design
 from loanlab.core.errors import ConfigError, LoanlabError
 from loanlab.core.exclusions import CONSENT_REVOKED
@@ -132,6 +132,22 @@ def rows_with_app(export: pd.DataFrame, app: str) -> pd.DataFrame:
     return rows
 
 
+def by_round(
+    export: pd.DataFrame, app: str, rounds: range, fields: Mapping[str, str], signs: Sequence[str]
+) -> pd.DataFrame:
+    """A row for each round in which any of `signs` is filled, with the export's index.
+
+    Its columns are `code`, `round`, and the app's `fields` under their keys.
+    """
+    tables = []
+    for number in rounds:
+        own = {name: cells(export, player_column(app, at, number)) for name, at in fields.items()}
+        table = pd.DataFrame({"code": export[CODE], "round": number, **own})
+        tables.append(table.dropna(how="all", subset=signs))
+    played = [table for table in tables if len(table)] or tables[:1]
+    return pd.concat(played).sort_index(kind="stable")
+
+
 def config_of(row: "pd.Series[Any]") -> dict[str, Any]:
     """The session config in one row of an export, for `Rules.from_config` and its like."""
     config = row.filter(like="session.config.").dropna().to_dict()
@@ -186,10 +202,17 @@ def _typed(sheet: Sheet, header: str) -> Any:
 
 
 def _read(sheet: Sheet, header: str, column: Column, is_closed: bool) -> Any:
+    """A closed column holds only its declared values, in any case."""
     kind: Any = column.type
     values = sheet.optional(header, kind)
     if is_closed and column.values:
-        values = _among(column, values, sheet, header)
+        allowed = {str(value).casefold(): value for value in column.values}
+        spellings = {value: allowed.get(str(value).casefold()) for value in dict.fromkeys(values)}
+        for value, spelling in spellings.items():
+            if value is not None and spelling is None:
+                cause = f"{header} is {value!r:.60}, but it should be one of {', '.join(allowed)}"
+                raise sheet.error(values.index(value), cause)
+        values = [spellings[value] for value in values]
     return _array(values, kind)
 
 
@@ -203,24 +226,8 @@ def _undeclared(sheet: Sheet, header: str) -> Any:
     return _array(texts, str)
 
 
-def _among(column: Column, values: list[Any], sheet: Sheet, header: str) -> list[Any]:
-    allowed = {str(value).casefold(): value for value in column.values}
-    spellings = {value: allowed.get(str(value).casefold()) for value in dict.fromkeys(values)}
-    for value, spelling in spellings.items():
-        if value is not None and spelling is None:
-            cause = f"{header} is {value!r:.60}, but it should be one of {', '.join(allowed)}"
-            raise sheet.error(values.index(value), cause)
-    return [spellings[value] for value in values]
-
-
 def _array(values: list[Any], kind: type) -> Any:
     if kind is str:
         return pd.Series([text and unguard(text) for text in values], dtype=str).array
-    numbers = np.array(values, dtype=float)
-    if kind is float:
-        return numbers
-    empty = np.isnan(numbers)
-    filled = np.where(empty, 0, numbers)
-    if kind is bool:
-        return pd.arrays.BooleanArray(filled.astype(bool), empty)
-    return pd.arrays.IntegerArray(filled.astype(np.int64), empty)
+    dtypes: dict[type, Any] = {float: float, int: "Int64", bool: "boolean"}
+    return pd.array(np.array(values, dtype=float), dtype=dtypes[kind])

@@ -11,7 +11,7 @@ from loanlab.analysis.exclusions import Reached
 from loanlab.analysis.pools import SessionPool
 from loanlab.analysis.results import Exhibits, Tidied
 from loanlab.reporting.figures import ACCENT, MUTED, new_figure, styled
-from loanlab.reporting.report import Block, Chart, Note, Table
+from loanlab.reporting.report import Block, Note, Table
 
 _PLACES = {
     "consent": "at consent",
@@ -57,22 +57,14 @@ def flow_blocks(
     name: str, tidied: Tidied[Any], notes: Sequence[str], exhibits: Exhibits
 ) -> list[Block]:
     """The notes, the diagram, which is saved as `name`, and the sessions."""
+    flow = stages(tidied.screening)
     sizes = {pool.name: len(analyzed_in(tidied, pool)) for pool in tidied.pools}
-    chart = _chart(name, tidied.screening, sizes, exhibits)
-    return [*map(Note, notes), chart, _batches_table(tidied.batches)]
-
-
-def _chart(
-    name: str, screening: pd.DataFrame, analyzed: Mapping[str, int], exhibits: Exhibits
-) -> Chart:
-    flow = stages(screening)
-    alt = " ".join(
-        "; ".join(_counted({stage.title: stage.size, **stage.lost})) + "." for stage in flow
-    )
+    alt = " ".join("; ".join(_counted({at.title: at.size, **at.lost})) + "." for at in flow)
     caption = "Participant flow. Each person is counted once, under the first reason that applies."
-    if screening["left_at"].notna().any():
+    if tidied.screening["left_at"].notna().any():
         caption += " Anyone still under way when the export was downloaded counts as a dropout."
-    return exhibits.chart(name, draw_flow(flow, analyzed), caption, alt)
+    chart = exhibits.chart(name, draw_flow(flow, sizes), caption, alt)
+    return [*map(Note, notes), chart, _batches_table(tidied.batches)]
 
 
 def _batches_table(batches: pd.DataFrame) -> Table:
@@ -92,10 +84,10 @@ def _batches_table(batches: pd.DataFrame) -> Table:
 
 @styled
 def draw_flow(flow: list[Stage], analyzed: Mapping[str, int]) -> Figure:
-    details: list[list[str]] = [[] for _ in flow[1:]] + [
-        _counted(analyzed) if len(analyzed) > 1 else []
-    ]
-    boxes = [_LINE * (1 + len(lines)) + _PADDING for lines in details]
+    texts = [_counted({stage.title: stage.size}) for stage in flow]
+    if len(analyzed) > 1:
+        texts[-1] += _counted(analyzed)
+    boxes = [_LINE * len(lines) + _PADDING for lines in texts]
     gaps = [_LINE * len(stage.lost) + _PADDING * bool(stage.lost) + 2 * _GAP for stage in flow]
     height = sum(boxes) + sum(gaps) + _GAP
     figure, (axes,) = new_figure(height=height, left=0, right=0, top=0, bottom=0)
@@ -115,8 +107,8 @@ def draw_flow(flow: list[Stage], analyzed: Mapping[str, int]) -> Figure:
         )
 
     top = _GAP
-    for stage, lines, size, gap in zip(flow, details, boxes, gaps, strict=True):
-        box(0.3, top, 2.9, [*_counted({stage.title: stage.size}), *lines], "#eef5f4", ACCENT)
+    for stage, lines, size, gap in zip(flow, texts, boxes, gaps, strict=True):
+        box(0.3, top, 2.9, lines, "#eef5f4", ACCENT)
         top += size
         if stage is not flow[-1]:
             arrow(1.75, top, 0, gap)

@@ -7,15 +7,14 @@ from typing import Any
 import pandas as pd
 
 from loanlab.analysis.exclusions import Reached
-from loanlab.analysis.exports import CODE, cells, designs, row_error
+from loanlab.analysis.exports import CODE, cells, designs, has_finished, row_error
 from loanlab.analysis.headers import CONFIG, declared, participant_fields, player_headers
-from loanlab.analysis.pools import BATCHES, setting_of
+from loanlab.analysis.pools import BATCHES, SessionPool, setting_of, study_column
 from loanlab.core import columns, signs
 from loanlab.core.columns import Column, Columns, by_name, merged, player_column
 from loanlab.core.design import SCALES_APP, Design
 from loanlab.core.experiment import Experiment
 from loanlab.core.questionnaire import Scale
-from loanlab.core.study import Ending
 
 # Short names for the export's columns about the person and their session.
 _RENAMED = {
@@ -48,13 +47,16 @@ _PEOPLE = by_name(
 
 
 def people_table(
-    export: pd.DataFrame, screening: pd.DataFrame, experiment: Experiment
+    export: pd.DataFrame,
+    screening: pd.DataFrame,
+    pools: Sequence[SessionPool],
+    experiment: Experiment,
 ) -> pd.DataFrame:
     """A row for each row of the export: its one-round fields, factors, scale scores and signs.
 
     A field that two apps have, such as gender, comes from the first that stored it.
     """
-    table: dict[str, Any] = {"code": export[CODE]}
+    table: dict[str, Any] = {"code": export[CODE], "study": study_column(pools)}
     table |= {name: screening[name] for name in ("included", "exclusion", "left_at")}
     table["finished"] = screening["reached"] == Reached.FINISH
     table |= {name: cells(export, header) for name, header in _RENAMED.items()}
@@ -68,7 +70,7 @@ def people_table(
         _by_design(rows, design, screening["withheld"])
         for design, rows in designs(export, experiment)
     ]
-    return pd.concat([pd.DataFrame(table), pd.concat(by_design)], axis=1)
+    return pd.concat([pd.DataFrame(table, export.index), pd.concat(by_design)], axis=1)
 
 
 def people_glossary(all_designs: Sequence[Design]) -> Columns:
@@ -101,9 +103,7 @@ def _ratings(rows: pd.DataFrame, item: str) -> "pd.Series[int]":
     header = player_column(SCALES_APP, item)
     answers = cells(rows, header).astype("Int64")
     # A preview has no consent, and need not have the survey either.
-    asked = (rows["participant.ending"] == Ending.FINISHED) & cells(
-        rows, player_column("consent", "consented")
-    ).notna()
+    asked = has_finished(rows) & cells(rows, player_column("consent", "consented")).notna()
     if (lacking := asked & answers.isna()).any():
         raise row_error(rows[lacking].iloc[0], f"{header} is empty, but this person finished")
     return answers

@@ -39,7 +39,7 @@ def analyze(
     paths, out, options = list(paths), Path(out), options or Options()
     options = registration.with_planned_bounds(options)
     names = ", ".join(Path(path).name for path in paths)
-    sheet = out / review.FILE
+    sheet, stamp = out / review.FILE, options.stamp
     if options.review is None:
         review.refuse_to_lose_marks(sheet)
     options.progress("Reading the export")
@@ -62,7 +62,7 @@ def analyze(
         raise LoanlabError(f"--review is for the loan study, but {names} has no session of it")
 
     with output_folder(out, "analyze", private=has_real_people) as draft:
-        exhibits = Exhibits(draft, options.stamp)
+        exhibits = Exhibits(draft, stamp)
         findings = [
             run(export[rows[app]], options, exhibits)
             for app, run in ANALYSES.items()
@@ -77,17 +77,12 @@ def analyze(
         glossary = merged(*(found.glossary for found in findings))
         tables = stacked([found.tables for found in findings])
         tables["participants"] = without_implied_gender(tables["participants"])
-        write_tables(tables, glossary, draft, options.stamp)
+        write_tables(tables, glossary, draft, stamp)
         if (draft / review.FILE).exists():
             review.mark_as_utf8(draft / review.FILE)
         sections = [section for found in findings for section in found.sections]
-        write_report(
-            draft / "report.html",
-            "Study results",
-            sections,
-            subtitle=f"From {names}",
-            stamp=options.stamp,
-        )
+        report = draft / "report.html"
+        write_report(report, "Study results", sections, subtitle=f"From {names}", stamp=stamp)
         # The new sheet has all the marks of the one passed in, so it may take that one's place.
         if options.review and sheet.exists() and sheet.samefile(options.review):
             Path(shutil.copy(draft / review.FILE, draft / "marked")).replace(sheet)

@@ -8,10 +8,18 @@ from typing import Any
 import pandas as pd
 
 from loanlab.analysis.exclusions import TEST_DATA
-from loanlab.analysis.exports import CODE, STATUS, WITHDRAWN, cells, is_revoked, is_true, otree_code
+from loanlab.analysis.exports import (
+    CODE,
+    STATUS,
+    WITHDRAWN,
+    cells,
+    has_finished,
+    is_revoked,
+    is_true,
+    otree_code,
+)
 from loanlab.core.errors import LoanlabError
 from loanlab.core.exclusions import CONSENT_REVOKED
-from loanlab.core.study import Ending
 from loanlab.files.submissions import Visit, match_files
 
 _IDS = (CODE, "participant.label", "participant.mturk_worker_id")
@@ -44,7 +52,7 @@ def with_submissions(export: pd.DataFrame, paths: Sequence[Path]) -> tuple[pd.Da
     labels, ids = (
         cells(rows, f"participant.{name}").fillna("") for name in ("label", "prolific_session_id")
     )
-    finished = (rows["participant.ending"] == Ending.FINISHED) & ~TEST_DATA.applies(rows)
+    finished = has_finished(rows) & ~TEST_DATA.applies(rows)
     matched = match_files(paths, list(map(Visit, labels, ids, finished)))
     found = pd.Series([at and at.status for at in matched.submissions], rows.index, dtype=object)
     # A file from before someone returned their submission must not bring them back.

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from loanlab.analysis.codebook import by_study
 from loanlab.analysis.exports import read_exports
 from loanlab.analysis.loan.results import loan_results
-from loanlab.analysis.result_columns import by_study
 from loanlab.analysis.results import Options
 
 STORED = Path(__file__).with_name("format_1")

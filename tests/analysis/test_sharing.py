@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loanlab.analysis.loan.glossary import GLOSSARY
+from loanlab.analysis.glossary import LOAN_RESULTS
 from loanlab.analysis.public import write_public
 from loanlab.analysis.results import Findings, Options
 from loanlab.analysis.sharing import SUPPRESSED, suppress_small_cells
@@ -26,7 +26,9 @@ def publish(folder, export, *share, outcome="retention"):
         "term": "constant",
     }
     tables["coefficients"] = pd.DataFrame([estimated])
-    findings = Findings(tables, list(tables), merged(found.glossary, GLOSSARY), [], [], found.pools)
+    findings = Findings(
+        tables, list(tables), merged(found.glossary, LOAN_RESULTS), [], [], found.pools
+    )
     write_public([findings], folder / "public", Options(share=share))
     readme = " ".join((folder / "public" / "README.txt").read_text("utf-8").split())
     return pd.read_csv(folder / "public" / "participants.csv"), readme

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from loanlab.analysis import review
+from loanlab.analysis.codebook import by_study
 from loanlab.analysis.coefficients import COLUMNS
 from loanlab.analysis.flow import flow_blocks, head_count
+from loanlab.analysis.glossary import LOAN_RESULTS
 from loanlab.analysis.loan.comparison import optimal_play_sections
-from loanlab.analysis.loan.glossary import GLOSSARY
 from loanlab.analysis.loan.methods import methods_section
 from loanlab.analysis.loan.report import study_section
 from loanlab.analysis.loan.results import LoanResults, StudyResults, loan_results
 from loanlab.analysis.loan.summary import summary, warnings
-from loanlab.analysis.result_columns import by_study
 from loanlab.analysis.results import Exhibits, Findings, Options
 from loanlab.core.columns import merged
 from loanlab.reporting.report import Section
@@ -43,7 +43,7 @@ def analyze_loans(export: pd.DataFrame, options: Options, exhibits: Exhibits) ->
     sections.append(methods_section(results, export, options.seed))
     tables = _tables(results)
     public = [*PUBLIC, *tables.keys() & {"hypotheses"}]
-    glossary = merged(results.glossary, GLOSSARY)
+    glossary = merged(results.glossary, LOAN_RESULTS)
     messages = [count, *apart, *_remarks(results), review_status]
     return Findings(tables, public, glossary, sections, messages, results.pools)
 

@@ -17,11 +17,12 @@ from loanlab.loan.rules import Rules, Scheme
 # Sessions that differ only in these are pooled, and the report says so.
 _NOT_RULES = ("max_quiz_attempts", "fairness_cutoff", "markets")
 _IN_THE_PAPER = {
-    ("color", Scheme.CONSTANT): ("study1", {}),
-    ("color", Scheme.EASY_TO_HARD): ("study2_easy_to_hard", {}),
-    ("color", Scheme.HARD_TO_EASY): ("study2_hard_to_easy", {}),
-    ("gender", Scheme.CONSTANT): ("study3", {"bonus_dollars": 1.5, "fixed_bonus": True}),
+    ("color", "constant"): "study1",
+    ("color", "easy_to_hard"): "study2_easy_to_hard",
+    ("color", "hard_to_easy"): "study2_hard_to_easy",
+    ("gender", "constant"): "study3",
 }
+_STUDY_3 = {"bonus_dollars": 1.5, "fixed_bonus": True}
 _SCHEME = "participant.improvement_scheme"
 Part = tuple[Design, pd.DataFrame]
 
@@ -53,19 +54,14 @@ class LoanPool(SessionPool):
     @property
     def counterpart(self) -> str | None:
         """The paper's study with the same groups and the same scheme."""
-        return self._in_the_paper[0]
+        return _IN_THE_PAPER.get((self.grouping, self.settings["improvement"]))
 
     @property
     def departures(self) -> dict[str, Any]:
         """The settings that differ from the counterpart's, or else from study 1's."""
         own = {"grouping": self.grouping, "improvement": self.settings["improvement"]}
-        paper = LOAN.defaults() | self._in_the_paper[1] | own
+        paper = LOAN.defaults() | (_STUDY_3 if self.counterpart == "study3" else {}) | own
         return {key: value for key, value in self.settings.items() if value != paper.get(key)}
-
-    @property
-    def _in_the_paper(self) -> tuple[str | None, dict[str, Any]]:
-        found = self.scheme and _IN_THE_PAPER.get((self.grouping, self.scheme))
-        return found or (None, {})
 
 
 def find_studies(export: pd.DataFrame) -> list[LoanPool]:

@@ -8,7 +8,7 @@ import pandas as pd
 from loanlab.analysis import review
 from loanlab.analysis.dropout import Sides, lopsided
 from loanlab.analysis.exclusions import own_reasons, screen, shared_reasons, withhold
-from loanlab.analysis.exports import CODE, cells, designs, rows_with_app
+from loanlab.analysis.exports import CODE, by_round, cells, designs, rows_with_app
 from loanlab.analysis.loan import measures
 from loanlab.analysis.loan.checks import check_play
 from loanlab.analysis.loan.players import ROUNDS
@@ -16,7 +16,7 @@ from loanlab.analysis.loan.studies import LoanPool, find_studies
 from loanlab.analysis.models import numbers
 from loanlab.analysis.own_fields import own_glossary, own_headers, own_table
 from loanlab.analysis.people import people_glossary, people_table
-from loanlab.analysis.pools import batch_numbers, batches_table, study_column
+from loanlab.analysis.pools import batch_numbers, batches_table
 from loanlab.analysis.registration import registered
 from loanlab.analysis.results import Options, Tidied
 from loanlab.analysis.sharing import plays_own_gender
@@ -65,8 +65,8 @@ def participants_table(
     export: pd.DataFrame, screening: pd.DataFrame, studies: Sequence[LoanPool]
 ) -> pd.DataFrame:
     """Each person's cell, answers, scale scores and outcomes."""
-    people = people_table(export, screening, LOAN).rename(columns={"start_level": "initial_level"})
-    people["study"] = study_column(studies)
+    people = people_table(export, screening, studies, LOAN)
+    people = people.rename(columns={"start_level": "initial_level"})
     withheld = screening["withheld"]
     parts = list(designs(export, LOAN))
     play = pd.concat(
@@ -91,15 +91,8 @@ def rounds_table(
     of_person = ["study", "batch", "included", *factors, "standing", "market"]
     about = participants[list(dict.fromkeys(of_person))]
     names = {name: name for name in LOAN_GAME} | dict(own or {})
-    rounds = []
-    for number in ROUNDS:
-        at = {column: player_column(LOAN.app, name, number) for column, name in names.items()}
-        fields = pd.DataFrame({column: cells(export, header) for column, header in at.items()})
-        table = pd.concat([export[CODE].rename("code"), about, fields], axis=1)
-        table.insert(1, "round", number)
-        rounds.append(table[fields["action"].notna()])
-    played = [table for table in rounds if len(table)] or rounds[:1]
-    return pd.concat(played).sort_index(kind="stable")
+    rounds = by_round(export, LOAN.app, ROUNDS, names, signs=["action"])
+    return rounds.join(about)[["code", "round", *about, *names]]
 
 
 def _with_own_fields(

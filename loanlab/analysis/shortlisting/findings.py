@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from loanlab.analysis.codebook import by_study
 from loanlab.analysis.flagged import signs_blocks, signs_warning
 from loanlab.analysis.flow import analyzed_in, flow_blocks, head_count
+from loanlab.analysis.glossary import SHORTLISTING_RESULTS
 from loanlab.analysis.pools import SessionPool
 from loanlab.analysis.reliability import describe_scales, scales_table
-from loanlab.analysis.result_columns import by_study
 from loanlab.analysis.results import Exhibits, Findings, Options, Tidied
 from loanlab.analysis.sample import sample_in_words
 from loanlab.analysis.sentences import status_of, titled
 from loanlab.analysis.shortlisting import report
 from loanlab.analysis.shortlisting.estimates import HEADERS, RatingEstimates, estimate, slopes_table
-from loanlab.analysis.shortlisting.glossary import GLOSSARY
 from loanlab.analysis.shortlisting.tidy import tidy_shortlisting
 from loanlab.core.columns import merged
 from loanlab.reporting.report import Note, Section
@@ -91,7 +91,7 @@ def analyze_shortlisting(export: pd.DataFrame, options: Options, exhibits: Exhib
     sections.append(
         Section("Methods of the shortlisting experiment", methods or ["Nobody is analyzed."])
     )
-    glossary = merged(results.glossary, GLOSSARY)
+    glossary = merged(results.glossary, SHORTLISTING_RESULTS)
     messages = [count, *notes, *cautions]
     return Findings(_tables(results), PUBLIC, glossary, sections, messages, results.pools)
 

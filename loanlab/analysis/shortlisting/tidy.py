@@ -4,26 +4,26 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from loanlab.analysis.exclusions import own_reasons, screen, shared_reasons, withhold
-from loanlab.analysis.exports import CODE, cells, designs, is_true, row_error, rows_with_app
+from loanlab.analysis.exports import (
+    CODE,
+    by_round,
+    cells,
+    designs,
+    has_finished,
+    is_true,
+    row_error,
+    rows_with_app,
+)
 from loanlab.analysis.headers import CONFIG
 from loanlab.analysis.own_fields import own_glossary, own_headers, own_table
 from loanlab.analysis.people import people_glossary, people_table
-from loanlab.analysis.pools import (
-    PILOT,
-    SessionPool,
-    batch_numbers,
-    batches_table,
-    differences,
-    study_column,
-)
+from loanlab.analysis.pools import PILOT, SessionPool, batch_numbers, batches_table, differences
 from loanlab.analysis.registration import registered
 from loanlab.analysis.results import Options, Tidied
 from loanlab.core.columns import Column, by_name, one_of, player_column
-from loanlab.core.study import Ending
 from loanlab.shortlisting.columns import SHORTLISTING
 from loanlab.shortlisting.experiment import SHORTLISTING_EXPERIMENT as EXPERIMENT
 from loanlab.shortlisting.tasks import (
@@ -71,17 +71,15 @@ def tidy_shortlisting(export: pd.DataFrame, options: Options) -> Tidied[SessionP
     all_designs = [design for design, _ in designs(export, EXPERIMENT)]
     glossary = people_glossary(all_designs) | _MEASURES
 
-    people = people_table(export, screening, EXPERIMENT)
-    people.insert(1, "study", study_column(pools))
+    people = people_table(export, screening, pools, EXPERIMENT)
     people["batch"] = batch_numbers(whole, screening).mask(screening["withheld"])
     people["favored_gender"] = cells(export, "session.config.favored_gender")
     own = own_table(export, own_headers(export, all_designs), taken=glossary)
     people = pd.concat([people.join(_summaries(ratings), on="code"), own], axis=1)
     glossary |= own_glossary(all_designs, glossary, people)
     ratings = people[["code", "study", "batch", "included"]].merge(ratings, on="code")
-    return Tidied(
-        screening, people, ratings, pools, batches_table(whole, screening, pools), glossary
-    )
+    batches = batches_table(whole, screening, pools)
+    return Tidied(screening, people, ratings, pools, batches, glossary)
 
 
 def _summaries(ratings: pd.DataFrame) -> pd.DataFrame:
@@ -95,20 +93,10 @@ def _summaries(ratings: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def each_round(export: pd.DataFrame, name: str) -> pd.DataFrame:
-    """One field, with a column for each round after the training."""
-    return pd.DataFrame({n: cells(export, player_column("shortlisting", name, n)) for n in ROUNDS})
-
-
 def ratings_table(export: pd.DataFrame) -> pd.DataFrame:
     """A row for each task that was rated, with its trust score and both ratings normalized."""
-    fields = {name: each_round(export, name).to_numpy(object).ravel() for name in SHORTLISTING}
-    table = pd.DataFrame(fields, index=export.index.repeat(len(ROUNDS)))
-    kinds: dict[type, Any] = {int: "Int64", float: "Float64", str: object}
-    table = table.astype({name: kinds[column.type] for name, column in SHORTLISTING.items()})
-    table.insert(0, "code", export[CODE])
-    table.insert(1, "round", np.tile(ROUNDS, len(export)))
-    table = table[table[_ALWAYS_STORED].notna().any(axis=1)]
+    fields = {name: name for name in SHORTLISTING}
+    table = by_round(export, EXPERIMENT.app, ROUNDS, fields, signs=_ALWAYS_STORED)
     _check_tasks(table, export)
     table = table.astype(dict.fromkeys(_ALWAYS_STORED, int) | {"parity_difference": float})
     table["trust"] = TRUST.score(table) / len(TRUST.items)
@@ -145,7 +133,7 @@ def _pools(export: pd.DataFrame, ratings: pd.DataFrame) -> list[SessionPool]:
 
 def _tasks_of_session(rows: pd.DataFrame, seen: dict[str, tuple[Task, ...]]) -> tuple[Task, ...]:
     """The export does not hold a session's table of tasks, so it is read off those who finished."""
-    finished = rows[rows["participant.ending"] == Ending.FINISHED]
+    finished = rows[has_finished(rows)]
     tables = [seen.get(code, ()) for code in finished[CODE]]
     usual = Counter(tables).most_common(1)[0][0] if tables else ()
     for place, table in enumerate(tables):
