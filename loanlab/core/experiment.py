@@ -72,6 +72,10 @@ class Experiment:
         """The built-in outcomes of a design whose cells have these configs."""
         return ()
 
+    def constant_outcomes(self, config: Config) -> set[str]:
+        """The names of those that are the same for everyone under one cell's config."""
+        return set()
+
     def defaults(self) -> dict[str, Any]:
         sections = (self.declarations, *self.sections)
         return {key: at for section in sections for key, at in section.defaults().items()}

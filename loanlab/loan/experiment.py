@@ -18,7 +18,7 @@ from loanlab.loan.lenders import Lender
 from loanlab.loan.mechanics import MECHANICS, Switches
 from loanlab.loan.outcomes import PAPER_OUTCOMES
 from loanlab.loan.procedure import Procedure
-from loanlab.loan.rules import MOST_ROUNDS, Rules
+from loanlab.loan.rules import MOST_ROUNDS, TOP_LEVEL, Rules
 
 _ATTENTION = player_column("survey", survey.ATTENTION_CHECK.name)
 _OUTSIDE = "participant.outside_groups"
@@ -100,6 +100,13 @@ class Loan(Experiment):
         mechanics = (each for config in configs for each in Switches.from_config(config))
         added = (outcome for mechanic in mechanics for outcome in mechanic.outcomes())
         return (*PAPER_OUTCOMES, *dict.fromkeys(added))
+
+    def constant_outcomes(self, config: Config) -> set[str]:
+        rules, procedure = Rules.from_config(config), Procedure.from_config(config)
+        if rules.max_rounds == 1:
+            return {"improvement", "retention"}
+        can_improve = procedure.offers_improvement and rules.start_level_min < TOP_LEVEL
+        return set() if can_improve else {"improvement"}
 
 
 LOAN = Loan()
