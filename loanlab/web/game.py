@@ -144,16 +144,19 @@ def _view(player: Any, applied: Any) -> dict[str, Any]:
     view = loan_facts(participant) | {"applicant": applicant, "result": None}
     if applied is None:
         return view
-    level, improving = applied.level, applied.action == Action.IMPROVE
-    decided = applied.approved, applied.field_maybe_none("overturned")
-    result = result_of(condition, improving, applied.level_before, level, *decided, applied.balance)
-    chances = _transition_of(player).approval, condition.rules.approval_chances(0.0)
-    needed_level = applied.field_maybe_none("needed_level")
+    improving, before, level = applied.action == Action.IMPROVE, applied.level_before, applied.level
+    overturned, needed_level = map(applied.field_maybe_none, ("overturned", "needed_level"))
+    result = result_of(
+        condition, improving, before, level, applied.approved, overturned, applied.balance
+    )
+    chances, fair_chances = _transition_of(player).approval, condition.rules.approval_chances(0.0)
     counts = {name: getattr(applied, name) for name in COUNT_NAMES if is_shown(name, level)}
     return view | {
         "result_round": applied.round_number,
         "result": result,
-        "reasons": condition.switches.explanation.reasons(level, needed_level, *chances),
+        "reasons": condition.switches.explanation.reasons(
+            level, needed_level, chances, fair_chances
+        ),
         "charts": charts_of(condition, applicant.applicant_group, level, counts),
     }
 
