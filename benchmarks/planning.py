@@ -30,7 +30,7 @@ def seconds(job, *arguments, **options):
 
 def play_together(n):
     pool = pool_of(CONFIG)
-    return pool.play(pool.recruit(n, RNG), RNG).measure(RETENTION).mean()
+    return pool.recruit(n, RNG).play(RNG).measure(RETENTION).mean()
 
 
 def play_one_by_one(n):

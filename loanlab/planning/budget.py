@@ -1,8 +1,6 @@
 """What it takes to get a sample. Those who are excluded from the analysis are paid too."""
 
-from dataclasses import dataclass
 from math import ceil
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -17,23 +15,18 @@ EXCLUSION_RATE = 0.1
 PEOPLE_PAID, USUAL_SAMPLE = 50_000, 400
 
 
-@dataclass(frozen=True)
 class Budget:
-    study: Study
-    mean_bonus_cents: int
-    exclusion_rate: float
-
-    @classmethod
-    def of(cls, pool: SubjectPool, exclusion_rate: float, rng: np.random.Generator) -> Self:
+    def __init__(self, pool: SubjectPool, exclusion_rate: float, rng: np.random.Generator) -> None:
         if not 0 <= exclusion_rate < 1:
             raise LoanlabError(
                 f"the exclusion rate cannot be {exclusion_rate:g}: "
                 "it should be 0 or more, and below 1"
             )
+        self.study, self.exclusion_rate = Study.from_config(pool.design.config), exclusion_rate
         size = USUAL_SAMPLE if pool.has_markets else PEOPLE_PAID  # banks learn while a study lasts
-        people = pool.recruit_many(size, PEOPLE_PAID // size, rng)
-        bonus = pool.payments(people, pool.play(people, rng), rng)["payoff"].mean()
-        return cls(Study.from_config(pool.design.config), to_cents(float(bonus)), exclusion_rate)
+        people = pool.recruit(size, rng, PEOPLE_PAID // size)
+        bonuses = people.payments(people.play(rng), rng)["payoff"]
+        self.mean_bonus_cents = to_cents(float(bonuses.mean()))
 
     def added_to(self, samples: pd.DataFrame) -> pd.DataFrame:
         """Beside each `n`: how many to `recruit`, and the `cost`, fees included."""

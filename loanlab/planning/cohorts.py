@@ -2,21 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
 from loanlab.core.hypotheses import Hypothesis
 from loanlab.core.outcomes import Outcome
 from loanlab.loan.condition import Condition
-from loanlab.loan.game import Game
+from loanlab.loan.game import APPLY, Game, Strategy, added_by_each_action
 from loanlab.loan.outcomes import PAPER_OUTCOMES
 from loanlab.loan.procedure import standing_of
 from loanlab.loan.rules import Scheme, Standing
-from loanlab.planning.answers import middling
+from loanlab.loan.solver import optimal_strategy
+from loanlab.planning.answers import draw_scores, middling
 from loanlab.planning.human import HABITS, Human, Spread
 from loanlab.planning.replies import MOVED_BY, Replies
 
@@ -33,12 +36,37 @@ class Cohort:
 
     columns: Mapping[str, Any]
     """What its members have in common in participants.csv."""
+    side: int
+    """The group's place in the design's groups."""
     condition: Condition
     game: Game
+    player: str
     human: Human
     replies: Replies
     outcomes: Mapping[str, Spread]
     """Those of the human-like player, whose survey answers the other players borrow."""
+
+    @cached_property
+    def strategy(self) -> Strategy:
+        if self.player == "human":
+            return self.human.strategy(self.game)
+        return optimal_strategy(self.game) if self.player == "optimal" else self.game.strategy(1)
+
+    def draw(
+        self, outcome: Outcome, sd: float | None, people: int, rng: np.random.Generator
+    ) -> NDArray[Any]:
+        """Scores around its mean, with another SD if given, unless the rules leave no room."""
+        own = self.outcomes[outcome.name]
+        spread = own if sd is None else Spread(own.mean, sd)
+        if np.isfinite(own.mean) and not own.varies:
+            return np.full(people, own.mean)
+        if outcome in HABITS:
+            added = added_by_each_action(outcome).astype(int)
+            counts = range(added[APPLY], added[APPLY] + self.game.optional_rounds * added.max() + 1)
+            return draw_scores(outcome.name, counts, spread, people, rng)
+        if outcome.scale:
+            return draw_scores(outcome.name, outcome.scale.possible_scores, spread, people, rng)
+        return rng.normal(*spread, people)  # a switch's outcome or a field could be any number
 
     def as_played(self) -> "Cohort":
         """With the outcomes that follow from its habits and its replies."""
@@ -64,14 +92,14 @@ class Cohort:
         return replace(tuned, outcomes=outcomes)
 
 
-def cohorts_of(design: Design, shifts: Mapping[int, float]) -> list[Cohort]:
+def cohorts_of(design: Design, player: str, shifts: Mapping[int, float]) -> list[Cohort]:
     """Group by group, in the order of the design's cells.
 
     `shifts` gives, by a cohort's place, what its learning banks add to a chance on average.
     """
     unknown = {name: _unknown(outcome) for name, outcome in design.outcomes.items()}
     cohorts: list[Cohort] = []
-    for group, config in product(design.groups, design.cell_configs):
+    for (side, group), config in product(enumerate(design.groups), design.cell_configs):
         condition = Condition.from_config(config)
         rules, procedure = condition.rules, condition.procedure
         standing, scheme = standing_of(procedure.treatment, group), Scheme(procedure.improvement)
@@ -86,7 +114,8 @@ def cohorts_of(design: Design, shifts: Mapping[int, float]) -> list[Cohort]:
             "disadvantaged": int(game.standing == Standing.DISADVANTAGED),
             **{factor.column: config[factor.key] for factor in design.factors},
         }
-        cohorts.append(Cohort(columns, condition, game, Human(), Replies(), unknown).as_played())
+        cohort = Cohort(columns, side, condition, game, player, Human(), Replies(), unknown)
+        cohorts.append(cohort.as_played())
     return cohorts
 
 

@@ -12,7 +12,7 @@ from loanlab.analysis import models
 from loanlab.analysis.cell_means import Estimate
 from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
-from loanlab.core.hypotheses import Hypothesis
+from loanlab.core.hypotheses import Hypothesis, baseline_of
 from loanlab.loan.game import Floats
 from loanlab.planning.cohorts import FITTED, declared_sds
 from loanlab.planning.paper_trials import FITTED_SD, MARKET_PILOTS, PUBLISHED, published_effect
@@ -119,15 +119,15 @@ class HypothesisTrials:
             name for model in self.models for name in (model.outcome, *model.covariates)
         )
         sds = {name: self.declared_sds.get(name) for name in needed if name in self.design.outcomes}
+        others = [name for name in needed if name not in (*sds, *baseline_of(self.design))]
         divided = {division.column for model in self.models for division in model.divisions}
         for start in range(0, studies, at_once):
-            batch = min(at_once, studies - start)
-            people = pool.recruit_many(n, batch, rng)
-            columns = pool.table(people, divided) | pool.measures(sds, people, rng)
-            if needed.keys() - columns.keys():
-                columns |= pool.traits(people, rng)
-            columns |= {name: rng.normal(size=n * batch) for name in needed if name not in columns}
-            table = {name: column.reshape(batch, n) for name, column in columns.items()}
+            people = pool.recruit(n, rng, min(at_once, studies - start))
+            drawn = people.measures(sds, rng)
+            if others:
+                drawn |= people.traits(rng)
+            drawn |= {name: rng.normal(size=len(people)) for name in others if name not in drawn}
+            table = people.table(divided, drawn)
             yield [
                 models.estimate_hypothesis(self.design, claim, table) for claim in self.hypotheses
             ]

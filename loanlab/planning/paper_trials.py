@@ -1,8 +1,9 @@
 """Simulated studies, each given one of the paper's regressions and its test."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
-from itertools import cycle, islice
+from itertools import cycle
 from math import isfinite, sqrt
 from typing import Any
 
@@ -13,12 +14,11 @@ from scipy.special import stdtr, stdtrit
 from loanlab.analysis import models, published
 from loanlab.analysis.least_squares import RESAMPLES, bootstrap
 from loanlab.analysis.loan.estimates import FEWEST_IN_AN_ARM
-from loanlab.core.config import Config
 from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
 from loanlab.experiments import design_of
-from loanlab.planning.people import People
-from loanlab.planning.pool import SubjectPool, pool_of
+from loanlab.planning.people import Columns
+from loanlab.planning.pool import pool_of
 from loanlab.planning.replies import assumed_of
 from loanlab.reporting.numbers import number
 
@@ -28,6 +28,9 @@ PILOT_PEOPLE = 1000
 MARKET_PILOTS = 600  # a few markets give a noisy standard error, so more studies are averaged
 PUBLISHED = "the paper's estimate in study 1"
 FITTED_SD = "that of the human-like player, which is fitted to the paper's study 1"
+
+Given = Mapping[str, float]
+"""Whichever of `effect`, `sd` and `bound` the researcher gave."""
 
 
 def published_effect(outcome: str, term: str) -> float | None:
@@ -40,26 +43,25 @@ class PaperTrials:
     """The people of each study give their outcome twice: with the effect, and without it."""
 
     def __init__(
-        self,
-        config: Config,
-        outcome: str,
-        term: str,
-        rng: np.random.Generator,
-        *,
-        effect: float | None = None,
-        sd: float | None = None,
-        bound: float | None = None,
+        self, design: Design, outcome: str, term: str, rng: np.random.Generator, given: Given
     ) -> None:
-        self.outcome, self.term, self.rng, self.sd = outcome, term, rng, sd
-        self.is_published = effect is None
-        self.effect = (published_effect(outcome, term) or 0) if effect is None else effect
-        self.bound = models.EQUIVALENCE_BOUNDS[outcome] if bound is None else bound
+        config = design.config
+        self.outcome, self.term, self.rng, self.sd = outcome, term, rng, given.get("sd")
+        self.is_published = "effect" not in given
+        self.effect = given.get("effect", published_effect(outcome, term) or 0)
+        self.bound = given.get("bound", models.EQUIVALENCE_BOUNDS[outcome])
+        if all(factor.key != "treatment" for factor in design.factors):
+            raise LoanlabError(
+                f"treatment is {config['treatment']}, so there is no other arm to "
+                "compare with: choose another --term, or --set treatment=random"
+            )
+        if not (isfinite(self.bound) and self.bound > 0):
+            raise LoanlabError(f"the bound cannot be {self.bound:g}: it should be a number above 0")
         self.null = pool_of(config, effects={f"{outcome}.{term}": 0})
-        self._check()
+        self.null.require_testable(outcome)
         self.pool = pool_of(config, effects={f"{outcome}.{term}": self.effect})
 
         self.model = next(name for name, terms in models.MODELS.items() if term in terms)
-        design = self.pool.design
         self.parts = [design]
         if not (design.declares_factors or design.hypotheses):
             schemes = [cell["improvement"] for cell in design.cell_configs]
@@ -83,10 +85,15 @@ class PaperTrials:
         test, at_once = self._bootstrap, STUDIES_AT_ONCE
         if self.pool.has_markets:
             test, at_once = self._test_by_market, self.pool.studies_at_once(n)
-        parts = cycle(self.parts)
+        arms = (*models.TREATMENT_TERMS[self.model], models.ARMS[self.model].column)
+        parts, size = cycle(self.parts), n // len(self.parts)
         for start in range(0, studies, at_once):
-            batch = list(islice(parts, min(at_once, studies - start)))
-            yield test(self._table(pools, batch, n // len(self.parts), rng), rng)
+            people = self.pool.recruit(size, rng, min(at_once, studies - start), parts)
+            drawn = people.traits(rng)
+            for name, pool in zip(_OUTCOMES, pools, strict=True):
+                theirs = replace(people, cohorts=pool.cohorts)
+                drawn[name] = theirs.measures({self.outcome: self.sd}, rng)[self.outcome]
+            yield test(people.table(arms, drawn), rng)
 
     def approximate(self, aim: str, n: float) -> float:
         error, null_error = (
@@ -129,46 +136,22 @@ class PaperTrials:
             )
         return stated
 
-    def _check(self) -> None:
-        if all(factor.key != "treatment" for factor in self.null.design.factors):
-            raise LoanlabError(
-                f"treatment is {self.null.design.config['treatment']}, so there is no other arm to "
-                "compare with: choose another --term, or --set treatment=random"
-            )
-        self.null.require_variation(self.outcome)
-        if not (isfinite(self.bound) and self.bound > 0):
-            raise LoanlabError(f"the bound cannot be {self.bound:g}: it should be a number above 0")
-
     @cached_property
     def _pilot(self) -> "pd.Series[float]":
         """Mean standard errors in large studies, since a small one's bootstrap overstates them."""
         studies = MARKET_PILOTS if self.pool.has_markets else 100
         return pd.concat(self.verdicts(PILOT_PEOPLE, studies, self.rng)).mean()
 
-    def _table(
-        self,
-        pools: Sequence[SubjectPool],
-        parts: Sequence[Design],
-        size: int,
-        rng: np.random.Generator,
-    ) -> dict[str, Any]:
-        """A study for each of `parts`: its columns, with the outcome from each of the two pools."""
-        people = People.joined([self.pool.recruit(size, rng, part) for part in parts])
-        arms = (*models.TREATMENT_TERMS[self.model], models.ARMS[self.model].column)
-        columns = self.pool.table(people, arms) | self.pool.traits(people, rng)
-        for name, pool in zip(_OUTCOMES, pools, strict=True):
-            columns[name] = pool.measures({self.outcome: self.sd}, people, rng)[self.outcome]
-        return {name: column.reshape(len(parts), size) for name, column in columns.items()}
-
-    def _bootstrap(self, table: Mapping[str, Any], rng: np.random.Generator) -> pd.DataFrame:
+    def _bootstrap(self, table: Columns, rng: np.random.Generator) -> pd.DataFrame:
         names = models.MODELS[self.model]
         # As in the analysis, a covariate that is the same for everyone is left out.
         used = (np.array(names) != "initial_level") | (np.ptp(table["initial_level"]) > 0)
         outcomes = np.stack([table[name] for name in _OUTCOMES], axis=-1, dtype=float)
         draws = bootstrap(models.predictors(table, self.model)[..., used], outcomes, rng)
         with_effect, without = draws[:, names.index(self.term)].swapaxes(0, 1)
-        arms = [table[term] for term in models.TREATMENT_TERMS[self.model]]
-        is_analyzed = np.sum([*arms, 1 - sum(arms)], axis=-1).min(axis=0) >= FEWEST_IN_AN_ARM
+        arms = models.ARMS[self.model]
+        sizes = [(table[arms.column] == level).sum(axis=-1) for level in arms.levels]
+        is_analyzed = np.min(sizes, axis=0) >= FEWEST_IN_AN_ARM
         return pd.DataFrame(
             {
                 "detect": is_analyzed & models.is_reliable(with_effect),
@@ -180,7 +163,7 @@ class PaperTrials:
             }
         )
 
-    def _test_by_market(self, table: Mapping[str, Any], rng: np.random.Generator) -> pd.DataFrame:
+    def _test_by_market(self, table: Columns, rng: np.random.Generator) -> pd.DataFrame:
         with_effect, without = (
             models.estimate_by_market(table, name, self.model)[self.term] for name in _OUTCOMES
         )

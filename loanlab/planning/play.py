@@ -50,7 +50,7 @@ class Rounds:
         length = len(theirs.action)
         for name in ("action", "level_before", "level", "approved", "balance", "approval_luck"):
             getattr(self, name)[:length, members] = getattr(theirs, name)
-        self.balance[length:, members], self.shifts[members] = theirs.balance[-1], theirs.shifts
+        self.balance[length:, members] = theirs.balance[-1]
         for name, values in theirs.added.items():
             self.added[name][:length, members] = values
 
@@ -77,7 +77,8 @@ def play(game: Game, strategy: Strategy, start_level: Integers, rng: np.random.G
     for index in range(game.rules.max_rounds):
         if index > 0:
             chances = strategy.chances[kind[playing], index - 1, level[playing], approved[playing]]
-            action = _choose(chances, rng)
+            # Lay each person's chances of the actions end to end, and see where a draw falls.
+            action = (rng.random((len(playing), 1)) >= chances[:, :-1].cumsum(axis=1)).sum(axis=1)
         rounds.action[index, playing], rounds.level_before[index] = action, level
         goes_on = action != STOP
         playing = playing[goes_on]
@@ -88,10 +89,3 @@ def play(game: Game, strategy: Strategy, start_level: Integers, rng: np.random.G
         rounds.approved[index, playing] = step.approved
         rounds.approval_luck[index, playing] = step.approval_luck
     return rounds
-
-
-def _choose(chances: Floats, rng: np.random.Generator) -> Integers:
-    """Lay each person's chances (people, actions) end to end, and see where a draw falls."""
-    luck = rng.random(len(chances))
-    ends = chances[:, :-1].cumsum(axis=1)
-    return np.asarray((luck[:, None] >= ends).sum(axis=1))

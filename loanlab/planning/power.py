@@ -17,7 +17,6 @@ from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
 from loanlab.core.hypotheses import read_hypotheses, read_term, require_known
 from loanlab.experiments import design_of
-from loanlab.loan.lenders import markets_of
 from loanlab.planning.budget import EXCLUSION_RATE, Budget
 from loanlab.planning.cohorts import FITTED
 from loanlab.planning.effects import PAPER_TERMS
@@ -147,7 +146,7 @@ def power(
         sizes = [n * ceil(trials.fewest / SIZES[0]) for n in SIZES]
     sizes = sorted(set(sizes))
     studies = (3000 if len(sizes) <= 3 else 1000) if studies is None else studies
-    budget = Budget.of(trials.pool, exclusion_rate, rng)
+    budget = Budget(trials.pool, exclusion_rate, rng)
     shares = simulate_studies(trials, sizes, studies, seed, progress)
     return Power(shares, trials, studies, seed, budget)
 
@@ -168,8 +167,6 @@ def trials_for(
 
     An `effect`, `sd` or `bound` that is `given` takes the place of the declared one.
     """
-    if any(len(markets) == 1 for markets in markets_of(design)):
-        raise LoanlabError("the market is the unit of the test, so markets should be 2 or more")
     if outcome:
         require_known("outcome", outcome, design.outcomes)
     term = term and (term if term in PAPER_TERMS else read_term(term, design, outcome or "").name)
@@ -184,7 +181,7 @@ def trials_for(
     if not chosen:
         outcome, term = outcome or "perceived_fairness", term or "disadvantaged"
         if outcome in FITTED and term in PAPER_TERMS:
-            return PaperTrials(design.config, outcome, term, rng, **given)
+            return PaperTrials(design, outcome, term, rng, changes)
     written = {h.name: dict(design.hypotheses[h.name]) for h in hypotheses} if chosen else {}
     name = chosen[0].name if chosen else f"{outcome}.{term}"
     entry = written.setdefault(name, {"outcome": outcome, "term": term})
@@ -223,13 +220,9 @@ def simulate_studies(
     # Two threads take a batch at a time, so Ctrl-C waits for no more than that. BLAS's own threads
     # gain little on products this small, and triple the time on a busy computer.
     with threadpool_limits(1), ThreadPoolExecutor(2) as threads:
-        while turn := sorted(running, reverse=True):
-            found = threads.map(lambda n: next(running[n], None), turn)
-            for n, batch in zip(turn, found, strict=True):
-                if batch is None:
-                    del running[n]
-                else:
-                    batches[n].append(batch)
-                    people += n * len(batch)
-                    progress(people / (sum(sizes) * studies))
+        while turn := [n for n in reversed(sizes) if sum(map(len, batches[n])) < studies]:
+            for n, batch in zip(turn, threads.map(lambda n: next(running[n]), turn), strict=True):
+                batches[n].append(batch)
+                people += n * len(batch)
+                progress(people / (sum(sizes) * studies))
     return pd.DataFrame([pd.concat(batches[n]).mean() for n in sizes], sizes)

@@ -13,12 +13,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from loanlab.core.config import Config
-from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
 from loanlab.core.hypotheses import read_hypotheses
 from loanlab.experiments import check_config, design_of, experiments_in
 from loanlab.files.outputs import output_folder
-from loanlab.loan.lenders import markets_of
 from loanlab.project import copy_project, session_configs
 
 EXPORT = "all_apps_wide.csv"
@@ -80,18 +78,23 @@ def analyze_rehearsal(config: Config, export: Path, out: Path) -> list[str] | No
 
     from loanlab.analysis.pipeline import analyze
     from loanlab.analysis.results import Options
+    from loanlab.planning.pool import pool_of
 
     if not experiments_in(config) or "debrief" not in config["app_sequence"]:
         return None
     design = design_of(config)
-    _require_testable(design)
+    # A few bots leave every hypothesis untested, which would hide one that no sample can test.
+    if claims := read_hypotheses(design):
+        pool = pool_of(config)
+        for claim in claims:
+            pool.require_testable(claim.outcome)
     try:
         messages = analyze([export], out, Options(include_test_data=True))
     except LoanlabError as problem:
         raise LoanlabError(f"the bots finished, but analyze refuses {export}: {problem}") from None
     # Too few bots for a model is no fault. An outcome that nobody has is one, at any size.
     people = pd.read_csv(out / "participants.csv")
-    covariates = {name: "covariate" for h in read_hypotheses(design) for name in h.covariates}
+    covariates = {name: "covariate" for claim in claims for name in claim.covariates}
     for name, role in (covariates | dict.fromkeys(design.outcomes, "outcome")).items():
         if name not in people or pd.to_numeric(people[name], errors="coerce").isna().all():
             raise LoanlabError(
@@ -99,19 +102,6 @@ def analyze_rehearsal(config: Config, export: Path, out: Path) -> list[str] | No
                 "check that an app has that field, and that its bot fills in a number"
             )
     return messages
-
-
-def _require_testable(design: Design) -> None:
-    """A few bots leave every hypothesis untested, which would hide one that no sample can test."""
-    from loanlab.planning.pool import pool_of
-
-    if not (claims := read_hypotheses(design)):
-        return
-    if any(len(markets) == 1 for markets in markets_of(design)):
-        raise LoanlabError("no hypothesis can be tested with one market: set markets to 2 or more")
-    pool = pool_of(design.config)
-    for claim in claims:
-        pool.require_variation(claim.outcome)
 
 
 def _with_its_kin(config: Config) -> list[dict[str, Any]]:

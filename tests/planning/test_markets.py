@@ -38,16 +38,16 @@ def test_each_person_meets_the_bank_as_the_earlier_ones_in_their_market_left_it(
 def test_a_bias_heals_more_slowly_for_the_group_that_it_denies():
     config = learning(treatment="unfair", lender_prior=50)
     pool, rng = pool_of(config), np.random.default_rng(2)
-    people = pool.recruit_many(210, 100, rng)
-    after_20_people = pool.play(people, rng).shifts[people.turn == 20]
+    people = pool.recruit(210, rng, 100)
+    after_20_people = people.play(rng).shifts[people.turn == 20]
     assert list(after_20_people.mean(axis=0)) == pytest.approx([0.055, -0.068], abs=0.008)
     assert list(after_20_people.std(axis=0)) == pytest.approx([0.03, 0.03], abs=0.006)
 
 
 def test_a_planted_effect_has_its_size_although_the_bank_heals():
     pool = pool_of(learning(lender_prior=10), effects={"retention.disadvantaged": 0}, n=800)
-    people = pool.recruit_many(800, 200, rng := np.random.default_rng(3))
-    retention, standing = pool.play(people, rng).measure(RETENTION), pool.column(people, "standing")
+    people = pool.recruit(800, rng := np.random.default_rng(3), 200)
+    retention, standing = people.play(rng).measure(RETENTION), people.column("standing")
     gap = retention[standing == "disadvantaged"].mean() - retention[standing == "fair"].mean()
     assert gap == pytest.approx(0, abs=0.07)
 

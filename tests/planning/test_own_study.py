@@ -59,8 +59,8 @@ def estimates(design, effects, terms, outcome):
     """What the analysis finds among so many people that only the truth is left."""
     pool, rng = pool_of(session_config("study1", design), effects=effects), np.random.default_rng(1)
     people = pool.recruit(60_000, rng)
-    table = {name: pool.column(people, name) for name in pool.cohorts[0].columns}
-    table |= pool.measures({outcome: None}, people, rng) | {"initial_level": people.start_level}
+    table = {name: people.column(name) for name in pool.cohorts[0].columns}
+    table |= people.measures({outcome: None}, rng) | {"initial_level": people.start_level}
     for term in terms or [term.name for term in factorial_terms(pool.design)]:
         claim = Hypothesis("", outcome, read_term(term, pool.design))
         yield term, estimate_hypothesis(pool.design, claim, table)
@@ -127,10 +127,8 @@ def test_an_sd_is_given_only_to_the_cells_in_which_the_outcome_can_vary():
     config = session_config("study1", SOME_CANNOT_IMPROVE)
     pool, rng = pool_of(config, effects={"improvement.fair_ai": 1}), np.random.default_rng(1)
     people = pool.recruit(20_000, rng)
-    attempts = pd.Series(pool.measures({"improvement": 2}, people, rng)["improvement"])
-    cells = attempts.groupby(
-        [pool.column(people, key) for key in ("improvement_scheme", "standing")]
-    )
+    attempts = pd.Series(people.measures({"improvement": 2}, rng)["improvement"])
+    cells = attempts.groupby([people.column(key) for key in ("improvement_scheme", "standing")])
     assert list(cells.std()) == pytest.approx([2, 2, 2, 0, 0, 0], abs=0.1)
 
 

@@ -64,15 +64,15 @@ def test_the_human_predicts_most_cells_of_the_tables_that_it_was_not_fitted_to()
 def test_a_planted_effect_is_the_gap_between_the_arms(effects):
     pool, rng = pool_of(session_config("study2"), effects=effects), np.random.default_rng(3)
     people = pool.recruit(200_000, rng)
-    rounds = pool.play(people, rng)
+    rounds = people.play(rng)
     outcomes = {
         "improvement": rounds.measure(IMPROVEMENT),
         "retention": rounds.measure(RETENTION),
-        "perceived_fairness": pool.scores("perceived_fairness", people, rng),
+        "perceived_fairness": people.scores("perceived_fairness", rng),
     }
 
     def mean(outcome, *standings):
-        return outcomes[outcome][np.isin(pool.column(people, "standing"), standings)].mean()
+        return outcomes[outcome][np.isin(people.column("standing"), standings)].mean()
 
     for name, size in effects.items():
         outcome, term = name.split(".")

@@ -65,7 +65,7 @@ def test_optimal_players_appeal_if_it_pays_state_the_truth_and_earn_what_the_sol
     changes = {"appeals": True, "appeal_cost": cost, "start_coins": 900, "beliefs": "unpaid"}
     pool, rng = pool_of(session_config("study1_fair", changes), "optimal"), np.random.default_rng(1)
     people, game = pool.recruit(20_000, rng), pool.cohorts[0].game
-    rounds = pool.play(people, rng)
+    rounds = people.play(rng)
     assert np.nanmean(rounds.added["appealed"]) == rate
     assert rounds.measure(pool.design.outcomes["belief_error"]).max() <= 0.5
     exact = game.coins(optimal_strategy(game))[people.start_level].mean()
@@ -91,8 +91,8 @@ def test_effects_on_appeals_and_beliefs_are_recovered_where_they_are_measured():
     config = session_config("appeals", {"beliefs": "unpaid"})
     pool, rng = pool_of(config, effects=effects), np.random.default_rng(2)
     people = pool.recruit(30_000, rng)
-    table = {name: pool.column(people, name) for name in pool.cohorts[0].columns}
-    table |= pool.measures(dict.fromkeys(["appeals", "optimism", "belief_error"]), people, rng)
+    table = {name: people.column(name) for name in pool.cohorts[0].columns}
+    table |= people.measures(dict.fromkeys(["appeals", "optimism", "belief_error"]), rng)
     table["initial_level"] = people.start_level
     for name, size in effects.items():
         outcome, term = name.split(".")
@@ -110,7 +110,7 @@ def test_more_appeals_than_denials_cannot_be_planted():
 
 def test_a_belief_comes_with_each_application_and_with_nothing_else():
     pool, rng = pool_of(session_config("study1", {"beliefs": "paid"})), np.random.default_rng(3)
-    rounds = pool.play(pool.recruit(500, rng), rng)
+    rounds = pool.recruit(500, rng).play(rng)
     assert (np.isfinite(rounds.added["belief"]) == (rounds.action >= APPLY)).all()
 
 
