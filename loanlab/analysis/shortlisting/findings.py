@@ -56,43 +56,33 @@ def shortlisting_results(
 
 def analyze_shortlisting(export: pd.DataFrame, options: Options, exhibits: Exhibits) -> Findings:
     results = shortlisting_results(export, options)
-    studies = results.studies
-    pools = [pool for pool in results.pools if pool.name in studies]
     count = head_count(results.screening, "the shortlisting experiment")
-    names = ", ".join(studies)
+    names = ", ".join(results.studies)
     apart = f"These are analyzed apart, as pilots or for their tasks or scales: {names}."
-    notes = [apart] if len(studies) > 1 else []
-
-    warnings = {at.name: [*signs_warning(analyzed_in(results, at)), *at.cautions] for at in pools}
-    has_plan = options.plan is not None
-    found = []
-    for pool in pools:
-        status = status_of(pool.is_registered, has_plan)
-        summary = report.summary(studies[pool.name], len(analyzed_in(results, pool)), status)
-        found.append(Section(pool.name, [*summary, *map(Note, warnings[pool.name])]))
+    notes = [apart] if len(results.studies) > 1 else []
     who = [count, *flow_blocks("shortlisting_flow", results, notes, exhibits)]
-    sections = [
-        Section("What the shortlisting experiment found", found or ["Nobody is analyzed."]),
-        Section("Who took part in shortlisting", who),
-    ]
-    cautions = []
-    for pool in pools:
+
+    summaries, details, methods, messages = [], [], [], [count, *notes]
+    has_plan = options.plan is not None
+    for pool in results.pools:
+        if not (found := results.studies.get(pool.name)):
+            continue
         options.progress(f"Drawing {pool.name}")
-        sections.append(_study_section(pool, results, exhibits, has_plan))
-        remarks = [*warnings[pool.name], *studies[pool.name].cautions]
-        cautions += [f"{pool.name}: {remark}" for remark in remarks]
-    methods = [
-        Section(
-            at.name,
-            [sample_in_words(results, at, export), report.methods_in_words(studies[at.name])],
-        )
-        for at in pools
+        people = analyzed_in(results, pool)
+        warnings = [*signs_warning(people), *pool.cautions]
+        summary = report.summary(found, len(people), status_of(pool.is_registered, has_plan))
+        summaries.append(Section(pool.name, [*summary, *map(Note, warnings)]))
+        details.append(_study_section(pool, results, exhibits, has_plan))
+        sample = sample_in_words(results, pool, export)
+        methods.append(Section(pool.name, [sample, report.methods_in_words(found)]))
+        messages += [f"{pool.name}: {remark}" for remark in [*warnings, *found.cautions]]
+    sections = [
+        Section("What the shortlisting experiment found", summaries or ["Nobody is analyzed."]),
+        Section("Who took part in shortlisting", who),
+        *details,
+        Section("Methods of the shortlisting experiment", methods or ["Nobody is analyzed."]),
     ]
-    sections.append(
-        Section("Methods of the shortlisting experiment", methods or ["Nobody is analyzed."])
-    )
     glossary = merged(results.glossary, SHORTLISTING_RESULTS)
-    messages = [count, *notes, *cautions]
     return Findings(_tables(results), PUBLIC, glossary, sections, messages, results.pools)
 
 

@@ -39,22 +39,15 @@ from loanlab.shortlisting.tasks import (
 OUTCOMES = {"fairness": "Perceived fairness", "trust": "Trust"}
 ROUNDS = range(len(TRAINING) + 1, len(TRAINING) + MOST_TASKS + 1)
 _ALWAYS_STORED = [*Task._fields, *(item.name for item in RATINGS)]
+_NORMALIZED = "from 0 at this person's lowest to 1 at their highest. Empty if constant."
 _MEASURES = by_name(
     replace(CONFIG["favored_gender"], values=one_of("counterbalanced", *GENDERS, "as_listed")),
     Column("tasks_rated", int, "Shortlists rated, without the training."),
     Column("trust", float, f"The mean of trust_1 to trust_6. Items from {TRUST.source}."),
-    *(
-        Column(
-            f"{outcome}_normalized",
-            float,
-            f"{title}, from 0 at this person's lowest to 1 at their highest. Empty if constant.",
-        )
-        for outcome, title in OUTCOMES.items()
-    ),
-    *(
-        Column(f"{outcome}_varies", bool, f"{title} differs between this person's tasks.")
-        for outcome, title in OUTCOMES.items()
-    ),
+    Column("fairness_normalized", float, f"Perceived fairness, {_NORMALIZED}"),
+    Column("trust_normalized", float, f"Trust, {_NORMALIZED}"),
+    Column("fairness_varies", bool, "Perceived fairness differs between this person's tasks."),
+    Column("trust_varies", bool, "Trust differs between this person's tasks."),
 )
 
 
