@@ -24,7 +24,7 @@ Answers withdrawn earlier are exported     Leave them blank                     
 One language serves every session          Translate for each participant           languages
 People's markup is rendered                Escape every printed value               markup
 `=1+1` is exported as a formula            Guard every text cell                    downloads
-An export or a long tab pauses play        Read a snapshot, in a thread             downloads
+An export or a long tab pauses play        Read a snapshot, in a thread             gateway
 A session's download holds every session   Put its code in the link                 downloads
 Page times are lost                        Store each one with its page             downloads
 NUL, long text or 2^31 gives an error      Refuse them on the page                  forms

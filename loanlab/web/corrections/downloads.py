@@ -1,4 +1,4 @@
-"""Make exports and the admin's long tabs without pausing play, and keep formulas as text."""
+"""Give each download the right rows, all of one moment, and keep its formulas as text."""
 
 import asyncio
 import csv
@@ -10,9 +10,8 @@ from otree import common2, export
 from otree.channels.consumers import WSExportData
 from otree.database import db
 from otree.models_concrete import PageTimeBatch
-from otree.views.admin import AdminReport, SessionDataAjax, SessionPayments, SessionStartLinks
-from otree.views.cbv import AdminView
-from otree.views.export import ExportWideLogin, LoginProtectedExport
+from otree.views.admin import SessionDataAjax
+from otree.views.export import ExportWideLogin
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -29,12 +28,9 @@ def install() -> None:
     replace(export, "sanitize_for_csv", csv_cell)
     replace(export, "csv", SimpleNamespace(writer=GuardedWriter))
     replace(common2, "write_row_to_page_buffer", _store_page_time)
-    replace(LoginProtectedExport, "get", _export_in_thread)
     replace(ExportWideLogin, "url_pattern", "/ExportWide/{code}")  # oTree's link drops the code
     replace(ExportWideLogin, "write_to_buf", _write_session)
-    replace(SessionDataAjax, "get", _data_tab_in_thread)
-    for tab in (SessionStartLinks, SessionPayments, AdminReport):
-        replace(tab, "get", _tab_in_thread)
+    replace(SessionDataAjax, "get", _data_tab)
     replace(WSExportData, "on_receive", _export_over_socket)
 
 
@@ -59,21 +55,13 @@ def _store_page_time(row: common2.TimeSpentRow) -> None:
     db.add(PageTimeBatch(text=",".join(map(str, vars(row).values())) + "\n"))
 
 
-async def _export_in_thread(self: LoginProtectedExport, request: Request, **_: str) -> Any:
-    return await run_in_threadpool(self.process_export, request)
-
-
 def _write_session(self: ExportWideLogin, file: TextIO, *_: object) -> None:
     export.export_wide(file, session_code=self.request.path_params["code"])
 
 
-async def _data_tab_in_thread(self: SessionDataAjax, request: Request, code: str) -> Response:
-    tables = export.get_rows_for_data_tab(self.session)
-    return await run_in_threadpool(lambda: JSONResponse(list(tables)))
-
-
-async def _tab_in_thread(self: AdminView, request: Request, code: str) -> Any:
-    return await run_in_threadpool(AdminView.get, self, request)
+def _data_tab(self: SessionDataAjax, request: Request, code: str) -> Response:
+    """oTree would open a database session of its own, outside the request's snapshot."""
+    return JSONResponse(list(export.get_rows_for_data_tab(self.session)))
 
 
 async def _export_over_socket(self: WSExportData, websocket: WebSocket, data: Any) -> None:

@@ -4,7 +4,9 @@ The body is read before oTree's lock is taken, and the answer is sent after the 
 phone delays nobody and an acknowledged answer is on disk.
 """
 
+import asyncio
 import gzip
+from typing import Any
 
 from otree import middleware, settings
 from otree.database import db
@@ -20,7 +22,7 @@ from loanlab.web.corrections.patching import replace
 MAX_BODY_BYTES = 5_000_000  # a megabyte of any text fits, to be refused by its own page
 MAX_FIELDS = 2_000
 TOO_MANY_TRIES = PlainTextResponse("Too many passwords were tried. Wait a few seconds.", 429)
-READ_ONLY_PATHS = (
+READ_ONLY_PATHS = (  # these can take long, so each is answered in a thread while people play on
     "/session_data/",
     "/Export",
     "/api/export_",
@@ -80,7 +82,8 @@ class Gateway:
         is_reader = scope["path"].startswith(READ_ONLY_PATHS)
         try:
             async with transactions.reading() if is_reader else transactions.writing():
-                await self.app(scope, receive, hold)
+                answering: Any = self.app(scope, receive, hold)
+                await (run_in_threadpool(asyncio.run, answering) if is_reader else answering)
                 if messages[0]["status"] >= 400:
                     db.rollback()
         except Exception:
