@@ -10,7 +10,7 @@ from otree.views.admin import SessionEditProperties, SessionPayments
 from loanlab.core.money import to_cents
 from loanlab.core.study import Ending, Study
 from loanlab.web.corrections.patching import replace
-from loanlab.web.payment import earned_cents
+from loanlab.web.ending import earned_cents
 
 _with_fee: Any = Participant.payoff_plus_participation_fee
 _save_edits: Any = SessionEditProperties.form_valid

@@ -22,7 +22,7 @@ from loanlab.web.bonuses import BonusBook
 from loanlab.web.cells import SCALE_ANSWERS, session_design
 from loanlab.web.corrections.downloads import csv_cell
 from loanlab.web.corrections.patching import replace
-from loanlab.web.payment import shown_code
+from loanlab.web.ending import shown_code
 from loanlab.web.withdrawal import answer_fields, kept_vars, withdrawn_ids
 
 STORED_AS = {("player", "role"): "_role", ("player", "payoff"): "_payoff"}
