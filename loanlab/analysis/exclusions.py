@@ -8,15 +8,9 @@ from itertools import starmap
 import numpy as np
 import pandas as pd
 
-from loanlab.analysis.exports import (
-    CODE,
-    STATUS,
-    cells,
-    has_finished,
-    in_order_of_arrival,
-    is_revoked,
-)
+from loanlab.analysis.exports import CODE, cells, has_finished, in_order_of_arrival, is_revoked
 from loanlab.core import exclusions
+from loanlab.core.columns import ENDING, STATUS
 from loanlab.core.exclusions import DROPPED_OUT, PREVIEW, Exclusion
 from loanlab.core.experiment import Experiment
 
@@ -100,12 +94,13 @@ def screen(export: pd.DataFrame, reasons: Sequence[Reason]) -> pd.DataFrame:
     reasons = sorted(reasons, key=lambda reason: not reason.withholds)
     applies = [reason.applies(export).to_numpy(dtype=bool) for reason in reasons]
     places = np.select(applies, list(range(len(reasons))), -1)
+    # For each row, the fields of its first reason. They are empty if it has none.
     first = pd.DataFrame(map(vars, reasons)).reindex(places).set_axis(export.index)
     app = cells(export, "participant._current_app_name").fillna(ENTRY_APPS[0])
     steps = {
         Reached.NOTHING: first["name"].isin([NEVER_ARRIVED.name, TEST_DATA.name, PREVIEW.name]),
         Reached.FINISH: has_finished(export),
-        Reached.TASK: export["participant.ending"].isna() & ~app.isin(ENTRY_APPS),
+        Reached.TASK: export[ENDING].isna() & ~app.isin(ENTRY_APPS),
     }
     return pd.DataFrame(
         {

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from loanlab.analysis.headers import FIELDS, declared, marker_of, needed_headers, respelled
-from loanlab.core.columns import Column, player_column
+from loanlab.core.columns import ENDING, STATUS, Column, player_column
 from loanlab.core.design import Design
 from loanlab.core.errors import ConfigError, LoanlabError
 from loanlab.core.exclusions import CONSENT_REVOKED
@@ -23,10 +23,8 @@ from loanlab.experiments import EXPERIMENTS
 from loanlab.files.sheets import Sheet, SheetError
 from loanlab.files.submissions import status_named
 from loanlab.files.wide import CODE as CODE
-from loanlab.files.wide import WITHDRAWN as WITHDRAWN
 from loanlab.files.wide import latest_rows, read_wide, require_columns
 
-STATUS = "participant.submission_status"
 ARRIVED = "participant.time_started_utc"
 _NEVER_EMPTY = (
     *(f"participant.{name}" for name in ("code", "_is_bot", "_index_in_pages", "visited")),
@@ -102,7 +100,7 @@ def level_of(rows: pd.DataFrame, design: Design, key: str) -> "pd.Series[Any]":
 
 
 def has_finished(export: pd.DataFrame) -> "pd.Series[bool]":
-    return export["participant.ending"] == Ending.FINISHED
+    return export[ENDING] == Ending.FINISHED
 
 
 def is_revoked(export: pd.DataFrame) -> "pd.Series[bool]":

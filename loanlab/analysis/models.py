@@ -27,6 +27,7 @@ from loanlab.core.hypotheses import (
     baseline_of,
     divisions_of,
 )
+from loanlab.loan.outcomes import PAPER_OUTCOMES
 
 ALPHA = 0.05
 FEWEST_PEOPLE = 20
@@ -173,11 +174,7 @@ def numbers(column: Any) -> Floats:
 
 
 # The paper's models, whose intervals are from the bootstrap unless there are markets.
-OUTCOMES = {
-    "improvement": "Improvement",
-    "retention": "Retention",
-    "perceived_fairness": "Perceived fairness",
-}
+OUTCOMES = {outcome.name: outcome.title for outcome in PAPER_OUTCOMES}
 TERMS = {
     "fair_ai": "Fair AI",
     "advantaged": "Advantaged",

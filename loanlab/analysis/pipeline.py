@@ -54,20 +54,15 @@ def analyze(
             "To analyze them anyway, add --include-test-data"
         )
     export, coverage = withdrawals.with_submissions(export, options.submissions)
-    rows = {app: has_app(export, app) for app in ANALYSES}
-    unknown = len(export) - sum(int(found.sum()) for found in rows.values())
-    if unknown == len(export):
+    parts = {app: rows for app in ANALYSES if len(rows := export[has_app(export, app)])}
+    if not parts:
         raise LoanlabError(f"no session in {names} has the app {' or '.join(ANALYSES)}")
-    if options.review and not rows[LOAN.app].any():
+    if options.review and LOAN.app not in parts:
         raise LoanlabError(f"--review is for the loan study, but {names} has no session of it")
 
     with output_folder(out, "analyze", private=has_real_people) as draft:
         exhibits = Exhibits(draft, stamp)
-        findings = [
-            run(export[rows[app]], options, exhibits)
-            for app, run in ANALYSES.items()
-            if rows[app].any()
-        ]
+        findings = [ANALYSES[app](rows, options, exhibits) for app, rows in parts.items()]
         people = [found.tables["participants"] for found in findings]
         withdrawals.refuse_to_undo(out / "participants.csv", people)
         options.progress("Writing the results")
@@ -86,5 +81,6 @@ def analyze(
         # The new sheet has all the marks of the one passed in, so it may take that one's place.
         if options.review and sheet.exists() and sheet.samefile(options.review):
             Path(shutil.copy(draft / review.FILE, draft / "marked")).replace(sheet)
+    unknown = len(export) - sum(map(len, parts.values()))
     others = [f"{unknown:,} rows of other experiments were left out."] if unknown else []
     return coverage + [message for found in findings for message in found.messages] + others

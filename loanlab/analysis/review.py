@@ -14,7 +14,6 @@ from loanlab.analysis.exports import is_true, otree_code
 from loanlab.core.columns import Column, by_name
 from loanlab.core.errors import LoanlabError
 from loanlab.core.signs import SIGNS
-from loanlab.core.spreadsheet import unguard
 from loanlab.files.sheets import FLAGS, header_key, read_sheet
 from loanlab.files.wide import texts
 
@@ -47,24 +46,19 @@ def review_sheet(people: pd.DataFrame, marks: pd.DataFrame | None = None) -> pd.
     twin = others.shift().fillna(others.shift(-1)).where(plain != "")
     lookalike = plain.map(near_duplicates(sorted(set(plain) - {""}))).map(others.first())
     keys, pastes = people["comment_keys"].astype(float), people["comment_pastes"].astype(float)
-    flags = pd.DataFrame(
-        {
-            "duplicate": twin.notna(),
-            "near_duplicate": lookalike.notna(),
-            "short": words.map(len) < FEWEST_WORDS,
-            "pasted": (pastes > 0) | (keys < FEWEST_KEYS_A_CHARACTER * comment.map(len)),
-            **{name: is_true(people, f"flag_{name}") for name in SIGNS},
-        }
-    )
-    sheet = pd.DataFrame(
-        {
-            "code": people["code"],
-            "exclude": "",
-            "note": "",
-            "flags": [", ".join(flags.columns[raised]) for raised in flags.to_numpy(dtype=bool)],
-            "comment": comment,
-            "similar_to": twin.astype(object).fillna(lookalike),
-        }
+    raised = {
+        "duplicate": twin.notna(),
+        "near_duplicate": lookalike.notna(),
+        "short": words.map(len) < FEWEST_WORDS,
+        "pasted": (pastes > 0) | (keys < FEWEST_KEYS_A_CHARACTER * comment.map(len)),
+    }
+    flags = pd.DataFrame(raised | {name: is_true(people, f"flag_{name}") for name in SIGNS})
+    sheet = people[["code"]].assign(
+        exclude="",
+        note="",
+        flags=[", ".join(flags.columns[own]) for own in flags.to_numpy(dtype=bool)],
+        comment=comment,
+        similar_to=twin.astype(object).fillna(lookalike),
     )
     if marks is not None:
         sheet = sheet.assign(**{name: sheet["code"].map(marks[name]) for name in marks.columns})
@@ -111,11 +105,9 @@ def read_marks(
     """
     sheet = read_sheet(path, ["code", "exclude"], what=f"the {FILE} that loanlab wrote")
     theirs = {
-        key if (key := header_key(name)) in REVIEW else name: [
-            unguard(cell or "") for cell in sheet.optional(name, str)
-        ]
+        key if key in REVIEW else name: texts(sheet, name)
         for name in sheet.header
-        if name and header_key(name) not in ("code", *_GENERATED)
+        if name and (key := header_key(name)) not in ("code", *_GENERATED)
     }
     marks = pd.DataFrame(theirs, index=sheet.column("code", str), dtype=object)
     rows = zip(marks.index, marks["exclude"], marks.index.duplicated(), strict=True)

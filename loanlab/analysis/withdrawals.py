@@ -8,19 +8,12 @@ from typing import Any
 import pandas as pd
 
 from loanlab.analysis.exclusions import TEST_DATA
-from loanlab.analysis.exports import (
-    CODE,
-    STATUS,
-    WITHDRAWN,
-    cells,
-    has_finished,
-    is_revoked,
-    is_true,
-    otree_code,
-)
+from loanlab.analysis.exports import CODE, cells, has_finished, is_revoked, is_true, otree_code
+from loanlab.core.columns import STATUS
 from loanlab.core.errors import LoanlabError
 from loanlab.core.exclusions import CONSENT_REVOKED
 from loanlab.files.submissions import Visit, match_files
+from loanlab.files.wide import WITHDRAWN
 
 _IDS = (CODE, "participant.label", "participant.mturk_worker_id")
 _WITHDRAWALS = ("withdrew", "returned")
@@ -49,9 +42,8 @@ def with_submissions(export: pd.DataFrame, paths: Sequence[Path]) -> tuple[pd.Da
     if not paths:
         return export, []
     rows = export[is_true(export, "participant.visited")]
-    labels, ids = (
-        cells(rows, f"participant.{name}").fillna("") for name in ("label", "prolific_session_id")
-    )
+    labels = cells(rows, "participant.label").fillna("")
+    ids = cells(rows, "participant.prolific_session_id").fillna("")
     finished = has_finished(rows) & ~TEST_DATA.applies(rows)
     matched = match_files(paths, list(map(Visit, labels, ids, finished)))
     found = pd.Series([at and at.status for at in matched.submissions], rows.index, dtype=object)

@@ -2,11 +2,13 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from loanlab.analysis.exports import CODE, STATUS, WITHDRAWN, is_true, read_exports
+from loanlab.analysis.exports import CODE, is_true, read_exports
 from loanlab.analysis.pipeline import analyze
 from loanlab.analysis.withdrawals import refuse_to_undo, with_submissions, withdraw
 from loanlab.cli import app
+from loanlab.core.columns import STATUS
 from loanlab.core.errors import LoanlabError
+from loanlab.files.wide import WITHDRAWN
 from tests.support.exports import leave, save, synthetic, tidied
 
 WORDS = "words that were withdrawn"

@@ -26,11 +26,8 @@ _RULES = ["rule", "value"]
 def analyze_loans(export: pd.DataFrame, options: Options, exhibits: Exhibits) -> Findings:
     results = loan_results(export, options)
     found = [Section(result.name, summary(result, exhibits)) for result in results.studies]
-    count, review_status = (
-        head_count(results.screening, "the loan study"),
-        _review_status(results, options),
-    )
-    apart = _apart(results)
+    count, apart = head_count(results.screening, "the loan study"), _apart(results)
+    review_status = _review_status(results, options)
     who = [f"{count} {review_status}", *flow_blocks("flow", results, apart, exhibits)]
     sections = [
         Section("What the loan study found", found or ["Nobody has begun the game."]),
@@ -52,10 +49,7 @@ def _tables(results: LoanResults) -> dict[str, pd.DataFrame]:
     def stacked(pick: Callable[[StudyResults], pd.DataFrame], *header: str) -> pd.DataFrame:
         return by_study({result.name: pick(result) for result in results.studies}, header)
 
-    declared = {
-        "hypotheses": stacked(_hypotheses),
-        "cell_means": stacked(lambda r: r.cell_means),
-    }
+    declared = {"hypotheses": stacked(_hypotheses), "cell_means": stacked(lambda r: r.cell_means)}
     return {
         "participants": results.participants,
         "rounds": results.rounds,
@@ -107,10 +101,9 @@ def _apart(results: LoanResults) -> list[str]:
 
 
 def _review_status(results: LoanResults, options: Options) -> str:
-    flagged = (results.review["flags"] != "").sum()
-    status = (
-        f"In {review.FILE}, {flagged:,} of {len(results.review):,} free-text answers are flagged."
-    )
+    flags = results.review["flags"]
+    flagged = (flags != "").sum()
+    status = f"In {review.FILE}, {flagged:,} of {len(flags):,} free-text answers are flagged."
     if options.review is None:
         return f"{status} They have not been reviewed, and a flag excludes nobody."
     marked = (results.screening["exclusion"] == "review").sum()
