@@ -7,21 +7,25 @@ quote the first cell's number to everyone: where cells differ, the variable is n
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from babel.lists import format_list
 from otree.models import Participant
 
+from loanlab.core import gdpr
+from loanlab.core.config import Config
 from loanlab.core.design import Design
 from loanlab.core.language import Phrasebook, _, phrasebook
 from loanlab.core.study import Ending, Study
 from loanlab.experiments import hides_versions
+from loanlab.loan import demographics
 from loanlab.loan.condition import Condition
 from loanlab.loan.experiment import LOAN
 from loanlab.loan.mechanics.beliefs import prize_chance
 from loanlab.loan.pay import format_coins
+from loanlab.loan.procedure import Procedure
 from loanlab.loan.quiz import teaches_improvement
 from loanlab.loan.rules import lowest_score, score_range
 from loanlab.web import cells, rating
 from loanlab.web.applicant import condition_of, conditions_like
-from loanlab.web.privacy import privacy_facts
 
 Facts = dict[str, Any]
 PRIZE_EXAMPLES = [
@@ -53,6 +57,28 @@ def study_facts(participant: Participant) -> Facts:
 def loan_facts(participant: Participant) -> Facts:
     cell = cells.cell_of(participant).items()
     return dict(_agreed_loan_facts(cells.design_for(participant), phrasebook(), *cell))
+
+
+def privacy_facts(config: Config) -> Facts:
+    """On data protection, and on the questions about who someone is."""
+    study, has_survey = Study.from_config(config), "survey" in config["app_sequence"]
+    asked = [question.name for question in demographics.asked_in(study)] if has_survey else []
+    sensitive = demographics.needing_a_yes(study) if has_survey else []
+    if has_survey and Procedure.from_config(config).grouping == "gender":  # the tutorial asks it
+        asked = list(dict.fromkeys(["gender", *asked]))
+    notice = {key: getattr(study, key).strip() for key in gdpr.NOTICE_KEYS}
+    return notice | {
+        "follows_gdpr": study.follows_gdpr,
+        "has_notice": any(notice.values()),
+        "asks_demographics": bool(asked),
+        "asks_all_demographics": len(asked) == len(demographics.TOPICS),
+        "demographic_topics": _listed(asked),
+        "sensitive_topics": _listed(sensitive),
+    }
+
+
+def _listed(names: list[str]) -> str:
+    return format_list([_(demographics.TOPICS[name]) for name in names], locale=phrasebook().locale)
 
 
 # The caches below have the phrasebook in their key, because some facts are words.

@@ -11,9 +11,9 @@ from loanlab.loan import columns, demographics, survey
 from loanlab.loan.procedure import Procedure
 from loanlab.web.applicant import applicant_of, condition_of
 from loanlab.web.ending import end_study
+from loanlab.web.facts import privacy_facts
 from loanlab.web.fields import yes_or_no
 from loanlab.web.page import StudyPage
-from loanlab.web.privacy import privacy_facts
 
 COLUMNS = columns.SURVEY
 PERMISSION = "sensitive_consent"
