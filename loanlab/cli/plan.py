@@ -1,5 +1,6 @@
 """Plan a study: `solve`, `simulate` and `power`."""
 
+import atexit
 import gc
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -29,19 +30,7 @@ Seed = Annotated[
 ]
 
 
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Importing and drawing make many objects and little garbage. Seeking it takes 15% longer."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()  # spares the last search, at exit
-        gc.enable()
-
-
 @app.command()
-@_no_garbage_collection()
 def solve(
     out: OutFolder,
     config: ConfigName = "study1",
@@ -56,25 +45,17 @@ def solve(
     It covers improvement costs of 1, 5, 10 and 20 and all three schemes, unless you set them.
     A design whose factors change the rules is solved for its own cells.
     """
+    # Importing and drawing make many objects and little garbage. Seeking it takes 15% longer.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # spares the last search, at exit
     from loanlab.files.outputs import output_folder
-    from loanlab.loan.rules import Rules
-    from loanlab.planning import optimal, solve_report
+    from loanlab.planning.optimal import games_to_solve
+    from loanlab.planning.solve_report import write_solution
 
-    chosen, changed = load_config(config, changes), parse_changes(changes)
-    own = optimal.own_games(chosen)
-    costs = list(dict.fromkeys(game.rules.improvement_cost for game in own))
-    schemes = list(dict.fromkeys(game.scheme for game in own))
-    no_improving = "none" in schemes
-    keep_costs = "improvement_cost" in changed or costs != [Rules().improvement_cost]
-    games = optimal.games(
-        chosen,
-        costs if keep_costs or no_improving else None,
-        schemes if "improvement" in changed or no_improving else None,
-    )
+    chosen = load_config(config, changes)
+    games = games_to_solve(chosen, parse_changes(changes))
     with output_folder(out, "solve") as draft:
-        found = solve_report.write_solution(
-            games, chosen, discount, _source(config, changes), draft
-        )
+        found = write_solution(games, chosen, discount, _source(config, changes), draft)
     _show(found)
     typer.echo(f"\nOpen {out / 'report.html'}")
 

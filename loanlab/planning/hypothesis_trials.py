@@ -57,9 +57,7 @@ class HypothesisTrials:
         self.large = min(10 * self.fewest, 3000)
         self.aims = {claim.name: claim.name for claim in hypotheses}
         self.main_aims = list(self.aims)
-
-    def goal(self, aim: str) -> str:
-        return f"for {aim}"
+        self.goals = {aim: f"for {aim}" for aim in self.aims}
 
     def verdicts(self, n: int, studies: int, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
         for estimates in self._estimates(n, studies, rng):

@@ -1,6 +1,6 @@
 """The games that a config holds, and tables of what optimal play does in them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from itertools import product
 from typing import Any
 
@@ -71,7 +71,7 @@ def games(
     variants = list({(game.rules, game.appeals): keys_of(game) for game in own}.values())
     varies_rules = len(variants) > 1
     if costs is not None or not varies_rules:
-        costs = PAPER_COSTS if costs is None else costs
+        costs = dict.fromkeys(PAPER_COSTS if costs is None else costs)
         variants = [keys | {"improvement_cost": cost} for cost, keys in product(costs, variants)]
     if schemes is None:
         schemes = [game.scheme for game in own] if varies_rules else PAPER_SCHEMES
@@ -82,15 +82,27 @@ def games(
     return list(dict.fromkeys(found))
 
 
+def games_to_solve(config: Config, changed: Collection[str]) -> list[Game]:
+    """Its `games`, but only at its own cost or scheme where the researcher chose one."""
+    own = own_games(config)
+    costs, schemes = [game.rules.improvement_cost for game in own], [game.scheme for game in own]
+    if Scheme.NONE in schemes:
+        return games(config, costs, schemes)
+    keep_costs = "improvement_cost" in changed or set(costs) != {Rules().improvement_cost}
+    return games(
+        config, costs if keep_costs else None, schemes if "improvement" in changed else None
+    )
+
+
 def expectations(games: Iterable[Game], discount: float | None = None) -> pd.DataFrame:
     """Expected net coins (`value`), attempts and applications over the optional rounds.
 
     All are exact. A discount changes the policy alone: `value` is never discounted. If any game
     has appeals, `appeals_made` counts them too.
     """
-    games, rows = list(games), []
-    any_appeals = any(game.appeals.appeals for game in games)
-    for game, names in zip(games, names_of(games), strict=True):
+    named, rows = names_of(games), []
+    any_appeals = any(game.appeals.appeals for game in named)
+    for game, names in named.items():
         strategy = optimal_strategy(game, discount)
         totals = {
             "value": game.coins(strategy),
@@ -108,27 +120,24 @@ def expectations(games: Iterable[Game], discount: float | None = None) -> pd.Dat
 
 def policies(games: Iterable[Game], discount: float | None = None) -> pd.DataFrame:
     """The best `action` in each `round` at each `level`. Round 1 is always an application."""
-    games = list(games)
     return pd.DataFrame(
         names | {"round": number, "level": level, "action": str(ACTIONS[action])}
-        for game, names in zip(games, names_of(games), strict=True)
-        for number, actions in enumerate(
-            [[APPLY] * LEVELS, *optimal_policy(game, discount)], start=1
-        )
+        for game, names in names_of(games).items()
+        for number, actions in enumerate([[APPLY] * LEVELS, *optimal_policy(game, discount)], 1)
         for level, action in enumerate(actions)
     )
 
 
-def names_of(games: Sequence[Game]) -> list[dict[str, Any]]:
+def names_of(games: Iterable[Game]) -> dict[Game, dict[str, Any]]:
     """What tells the games apart: the cost, the scheme, the standing, and any rule that varies."""
-    keys = [keys_of(game) for game in games]
-    varying = [key for key in keys[0] if len({each[key] for each in keys}) > 1] if keys else []
-    return [
-        {
+    keys = {game: keys_of(game) for game in games}
+    varying = [key for key, values in pd.DataFrame(keys.values()).items() if values.nunique() > 1]
+    return {
+        game: {
             "improvement_cost": game.rules.improvement_cost,
             "improvement": str(game.scheme),
             "standing": str(game.standing),
-            **{key: own[key] for key in varying},
+            **{key: value for key, value in own.items() if key in varying},
         }
-        for game, own in zip(games, keys, strict=True)
-    ]
+        for game, own in keys.items()
+    }

@@ -73,11 +73,10 @@ class PaperTrials:
             "detect": f"Detect {number(self.effect, 'g')}",
             "equivalence": f"Rule out ±{self.bound:g}",
         }
-
-    def goal(self, aim: str) -> str:
-        if aim == "detect":
-            return "to detect the effect"
-        return f"to rule out ±{self.bound:g} if there is none"
+        self.goals = {
+            "detect": "to detect the effect",
+            "equivalence": f"to rule out ±{self.bound:g} if there is none",
+        }
 
     def verdicts(self, n: int, studies: int, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
         """Two schemes are analyzed apart, so each model has half of `n`, and they take turns."""

@@ -36,6 +36,8 @@ class Trials(Protocol):
     pool: SubjectPool
     aims: dict[str, str]
     """What a study may achieve: a name and a label for each."""
+    goals: dict[str, str]
+    """Each of them as it follows "80% power"."""
     main_aims: list[str]
     """Those that the advised sample must reach."""
     fewest: int
@@ -45,9 +47,6 @@ class Trials(Protocol):
 
     @property
     def assumptions(self) -> list[str]: ...
-
-    def goal(self, aim: str) -> str:
-        """As it follows "80% power"."""
 
     def verdicts(self, n: int, studies: int, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
         """In batches, a row for each study, with a column for each aim: whether it was achieved."""

@@ -47,7 +47,7 @@ def write_power(result: Power, source: str, out: Path) -> list[Block]:
 
 def _advice(result: Power, needed: pd.DataFrame) -> str:
     aims = result.trials.main_aims
-    goal = result.trials.goal(aims[0]) if len(aims) == 1 else "for each hypothesis"
+    goal = result.trials.goals[aims[0]] if len(aims) == 1 else "for each hypothesis"
     enough = needed[needed["aim"].isin(aims) & (needed["power"] == 0.8)]
     if len(enough) < len(aims):
         return f"Not even {LARGEST_SAMPLE:,} people would give 80% power {goal}."

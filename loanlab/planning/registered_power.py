@@ -26,7 +26,7 @@ def loan_power(design: Design, n: int | None) -> tuple[str, list[str]]:
         return "", [f"loanlab could not simulate the power: {problem}."]
     is_enough = shares[trials.main_aims].min() >= AIM
     opening = "With" if n else "As a guide: with" if is_enough else "Even with"
-    powers = [f"{_percent(shares[aim])} {trials.goal(aim)}" for aim in trials.aims]
+    powers = [f"{_percent(shares[aim])} {goal}" for aim, goal in trials.goals.items()]
     return (
         f"{opening} {size:,} usable people, the power is {listed(powers)}. This is from "
         f"{_studies(size):,} synthetic studies with seed {SEED}, each tested as the real one will "

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
-import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -21,14 +21,11 @@ from loanlab.project import copy_project, session_configs
 
 EXPORT = "all_apps_wide.csv"
 MOST_BOTS = 5_000
-SECONDS_BETWEEN_LOOKS = 0.05
-_SUBMITTED = "Submit /p/"  # how oTree logs a bot's form
 _FOR_THE_ANALYSIS = [
     "loanlab.analysis.pipeline",
     "matplotlib.backends.backend_pdf",
     "fontTools.subset",
 ]
-_OTREE = [sys.executable, "-m", "loanlab.server.otree_command"]
 
 
 def rehearse(
@@ -112,28 +109,22 @@ def _with_its_kin(config: Config) -> list[dict[str, Any]]:
 
 def _run_bots(project: Path, arguments: list[str], on_page: Callable[[], None]) -> None:
     environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
-    log = project / "bots.log"  # a pipe would wake this process at every page
-    with (
-        log.open("wb") as written,
-        log.open("rb") as news,
-        subprocess.Popen(
-            [*_OTREE, "test", *arguments],
-            cwd=project,
-            env=environment | {"OTREE_PRODUCTION": "1", "PYTHONUTF8": "1"},
-            stdout=written,
-            stderr=subprocess.STDOUT,
-        ) as otree,
-    ):
+    last_lines: deque[str] = deque(maxlen=30)
+    with subprocess.Popen(
+        [sys.executable, "-m", "loanlab.server.otree_command", "test", *arguments],
+        cwd=project,
+        env=environment | {"OTREE_PRODUCTION": "1", "PYTHONUTF8": "1"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    ) as otree:
         for module in _FOR_THE_ANALYSIS:  # on the other core, while the bots play
             import_module(module)
-        is_running = True
-        while is_running:
-            time.sleep(SECONDS_BETWEEN_LOOKS)
-            is_running = otree.poll() is None
-            for _ in range(news.read().count(_SUBMITTED.encode())):
+        for line in otree.stdout or ():
+            if line.startswith("Submit /p/"):  # how oTree logs a bot's form
                 on_page()
+            else:
+                last_lines.append(line)
     if otree.returncode:
-        lines = log.read_text("utf-8").splitlines(keepends=True)
-        last_lines = [line for line in lines if not line.startswith(_SUBMITTED)][-30:]
         cause = "".join(last_lines).rpartition("\nError: ")[2].removeprefix("Error: ")
         raise LoanlabError(f"the bots could not finish: {cause.strip()}")

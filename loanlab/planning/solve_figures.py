@@ -12,7 +12,6 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import NDArray
 
 from loanlab.loan.rules import LEVELS, Action
 from loanlab.reporting.figures import ACCENT, PALETTE, RULE, legend_above, new_figure, styled
@@ -26,7 +25,7 @@ SCHEMES = {
 }
 TOTALS = {"attempts": "Attempts", "applications": "Applications", "value": "Net coins"}
 # Lines often coincide, so each later one is thinner and has its own marker.
-SCHEME_LINES = [
+SCHEME_LINES: list[dict[str, Any]] = [
     {"color": PALETTE[4], "marker": "o", "markersize": 6.5, "linewidth": 2.6},
     {"color": PALETTE[0], "marker": "s", "markersize": 4, "linewidth": 1.5},
     {"color": PALETTE[6], "marker": "x", "markersize": 3.5, "linewidth": 0.7},
@@ -46,20 +45,17 @@ def save_expectations(variants: Mapping[Path, pd.DataFrame]) -> None:
         3, 3, height=5.6, left=0.6, top=0.6, column_gap=0.45, row_gap=0.45,
         sharex=True, sharey="col",
     )  # fmt: skip
-    grid = np.reshape(np.array(panels), (3, 3))
-    _label_grid(grid, TOTALS.values(), "Start level", "{}")
-    for top in grid[0]:
+    _label_grid(panels, TOTALS.values(), "Start level", "{}")
+    for top in panels[:3]:
         top.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     for path, expectations in variants.items():
-        for row, standing in zip(grid, STANDINGS, strict=True):
+        for axes, (standing, total) in zip(panels, product(STANDINGS, TOTALS), strict=True):
             by_scheme = expectations[expectations["standing"] == standing].groupby("improvement")
-            for axes, total in zip(row, TOTALS, strict=True):
-                for (scheme, rows), line in zip(by_scheme, SCHEME_LINES, strict=False):
-                    label = SCHEMES[str(scheme)]
-                    axes.plot(*rows[["start_level", total]].to_numpy().T, label=label, **line)
+            for (scheme, rows), line in zip(by_scheme, SCHEME_LINES, strict=False):
+                axes.plot(rows["start_level"], rows[total], label=SCHEMES[str(scheme)], **line)
         levels = expectations["start_level"].unique()
         panels[0].set(xticks=levels, xlim=(levels[0] - 0.4, levels[-1] + 0.4))
-        for top, scale in zip(grid[0], ("applications", "applications", "value"), strict=True):
+        for top, scale in zip(panels[:3], ("applications", "applications", "value"), strict=True):
             least, most = min(0, expectations[scale].min()), max(1, expectations[scale].max())
             top.set_ylim(least - 0.06 * most, 1.06 * most)
         legend_above(figure)
@@ -74,8 +70,7 @@ def save_policies(variants: Mapping[Path, pd.DataFrame]) -> None:
         3, len(schemes), width=max(3.6, 1.1 + 1.8 * len(schemes)), height=5.6, left=0.8, top=0.6,
         column_gap=0.25, row_gap=0.25, sharex=True, sharey=True,
     )  # fmt: skip
-    grid = np.reshape(np.array(panels), (3, len(schemes)))
-    _label_grid(grid, [SCHEMES[scheme] for scheme in schemes], "Round", "{}\nLevel")
+    _label_grid(panels, [SCHEMES[scheme] for scheme in schemes], "Round", "{}\nLevel")
     panels[0].set_yticks(range(0, LEVELS, 2))
     for path, policies in variants.items():
         best = policies.set_index(["standing", "improvement", "level", "round"])["action"].unstack()
@@ -86,8 +81,9 @@ def save_policies(variants: Mapping[Path, pd.DataFrame]) -> None:
         _save_and_empty(figure, path)
 
 
-def _label_grid(grid: NDArray[Any], titles: Iterable[str], across: str, down: str) -> None:
+def _label_grid(panels: list[Axes], titles: Iterable[str], across: str, down: str) -> None:
     """A row for each standing. Ticks take most of the time, so only the bottom row has its own."""
+    grid = np.reshape(np.array(panels), (len(STANDINGS), -1))
     for row, standing_name in zip(grid, STANDINGS.values(), strict=True):
         row[0].set_ylabel(down.format(standing_name))
     for column, title in zip(grid.T, titles, strict=True):

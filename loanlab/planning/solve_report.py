@@ -42,8 +42,7 @@ def write_solution(
     write_csv(best, out / "policy.csv")
     names, own = names_of(games), own_games(config)
     labels = pd.DataFrame(
-        name | {"variant": _variant(name), "own": game in own}
-        for game, name in zip(games, names, strict=True)
+        name | {"variant": _variant(name), "own": game in own} for game, name in names.items()
     )
     expected, best = expected.merge(labels), best.merge(labels)
     choices = best[best["round"] == 2].merge(expected.rename(columns={"start_level": "level"}))
@@ -68,7 +67,7 @@ def write_solution(
     sections = [
         Section("Who improves and who stops", [*found, *chart]),
         Section("Which rules were solved", [solved]),
-        Section("What optimal play yields", [_averages(expected, list(names[0])), details]),
+        Section("What optimal play yields", [_averages(expected, names[games[0]]), details]),
     ]
     write_report(out / "report.html", "Optimal play", sections, subtitle=source)
     return [source, solved, *found]
