@@ -7,7 +7,6 @@ from typing import Any
 from otree import export
 from otree.database import db
 from otree.models import Participant
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -20,17 +19,14 @@ from loanlab.web.corrections.wide_export import Chosen, rows_of
 class ExportPerson(AdminPage):
     url_pattern = "/ExportPerson/{code}"  # like every /Export, it reads a snapshot as people play
 
-    async def get(self, request: Request, code: str) -> Response:
-        return await run_in_threadpool(_own_data, db.get_or_404(Participant, code=code))
-
-
-def _own_data(participant: Participant) -> Response:
-    """A line for each filled cell of their rows in the wide export, from every session."""
-    file = io.StringIO()
-    lines = (line for place in places.places_of_same_person(participant) for line in _lines(place))
-    GuardedWriter(file).writerows([("session", "column", "value"), *lines])
-    headers = {"content-disposition": f'attachment; filename="{participant.code}.csv"'}
-    return Response(export.BOM + file.getvalue(), media_type="text/csv", headers=headers)
+    def get(self, request: Request, code: str) -> Response:
+        """A line for each filled cell of their rows in the wide export, from every session."""
+        own = places.places_of_same_person(db.get_or_404(Participant, code=code))
+        lines = (line for place in own for line in _lines(place))
+        file = io.StringIO()
+        GuardedWriter(file).writerows([("session", "column", "value"), *lines])
+        headers = {"content-disposition": f'attachment; filename="{code}.csv"'}
+        return Response(export.BOM + file.getvalue(), media_type="text/csv", headers=headers)
 
 
 def _lines(place: Participant) -> Iterator[tuple[str, str, Any]]:

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from otree.database import db
 from otree.models import Participant
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
 from loanlab.core.errors import LoanlabError
@@ -28,12 +27,12 @@ class PersonRow(NamedTuple):
 
 
 class SessionPeople(SessionPage):
-    async def get(self, request: Request, code: str) -> Any:
-        return await run_in_threadpool(self._list, "")
+    def get(self, request: Request, code: str) -> Any:
+        return self._list("")
 
-    async def post(self, request: Request, code: str) -> Any:
+    def post(self, request: Request, code: str) -> Any:
         """A search is posted, so that no ID goes into an address."""
-        return await run_in_threadpool(self._list, self.get_post_data().get("id", "").strip())
+        return self._list(self.get_post_data().get("id", "").strip())
 
     def _list(self, wanted: str) -> Any:
         """Search every session, since a message seldom names one."""
