@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from loanlab.core.columns import ENDING
 from loanlab.core.errors import ConfigError, LoanlabError
 from loanlab.core.money import to_cents
 from loanlab.core.study import Ending, Study
@@ -22,7 +23,7 @@ _NEEDED = (
     *(f"session.config.{key}" for key in ("platform", "participation_fee")),
 )
 _TEXTS = {
-    "ending": "participant.ending",
+    "ending": ENDING,
     "study": "participant.prolific_study_id",
     "submission": "participant.prolific_session_id",
     "completion_code": "participant.completion_code",
@@ -138,9 +139,12 @@ def _earners(sheet: Sheet) -> Iterator[Earner | None]:
                 f"participant.payoff is {bonuses[row]:g}, which cannot be a bonus. "
                 "Use the export as downloaded",
             )
+        if (cell := text["ending"][row]).lower() not in ("", *Ending):
+            cause = f"{ENDING} is {cell!r:.60}, but it should be one of {', '.join(Ending)}"
+            raise sheet.error(row, cause)
+        ending = Ending(cell.lower()) if cell else None
         try:
             study = _study(platforms[row].lower(), fees[row], text["currency"][row] or "USD")
-            ending = _ending(text["ending"][row])
         except ConfigError as error:
             raise sheet.error(row, str(error)) from None
         is_link, completion_code = study.platform == "link", text["completion_code"][row]
@@ -171,12 +175,3 @@ def _earners(sheet: Sheet) -> Iterator[Earner | None]:
 @cache
 def _study(platform: str, fee: float, currency: str) -> Study:
     return Study.from_config({"platform": platform, "participation_fee": fee, "currency": currency})
-
-
-def _ending(cell: str) -> Ending | None:
-    try:
-        return Ending(cell.lower()) if cell else None
-    except ValueError:
-        raise ConfigError(
-            f"participant.ending is {cell!r:.60}, but it should be one of {', '.join(Ending)}"
-        ) from None
