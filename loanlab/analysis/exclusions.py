@@ -86,7 +86,7 @@ def _had_played(export: pd.DataFrame, began: str) -> "pd.Series[bool]":
 
 
 def screen(export: pd.DataFrame, reasons: Sequence[Reason]) -> pd.DataFrame:
-    """For each row: included, exclusion, explanation, left_at, reached and withheld.
+    """For each row: included, exclusion, explanation, left_at, reached, withheld and batch.
 
     The first reason that applies is given. Those that withhold are tried first, because a reason
     such as a failed attention check would itself give an answer away.
@@ -102,14 +102,18 @@ def screen(export: pd.DataFrame, reasons: Sequence[Reason]) -> pd.DataFrame:
         Reached.FINISH: has_finished(export),
         Reached.TASK: export[ENDING].isna() & ~app.isin(ENTRY_APPS),
     }
+    reached = np.select(list(steps.values()), list(steps), Reached.ARRIVAL)
+    arrived = in_order_of_arrival(export[reached > Reached.NOTHING])
+    sessions, _ = pd.factorize(export.loc[arrived, "session.code"])
     return pd.DataFrame(
         {
             "included": first["name"].isna(),
             "exclusion": first["name"].astype(object),
             "explanation": first["label"],
             "left_at": app.where(first["name"] == DROPPED_OUT.name),
-            "reached": np.select(list(steps.values()), list(steps), Reached.ARRIVAL),
+            "reached": reached,
             "withheld": first["withholds"].eq(True) | is_revoked(export),
+            "batch": pd.Series(sessions + 1, arrived, dtype="Int64").reindex(export.index),
         }
     )
 

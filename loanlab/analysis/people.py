@@ -70,7 +70,8 @@ def people_table(
         _by_design(rows, design, screening["withheld"])
         for design, rows in designs(export, experiment)
     ]
-    return pd.concat([pd.DataFrame(table, export.index), pd.concat(by_design)], axis=1)
+    batch = screening["batch"].mask(screening["withheld"])
+    return pd.concat([pd.DataFrame(table, export.index), pd.concat(by_design), batch], axis=1)
 
 
 def people_glossary(all_designs: Sequence[Design]) -> Columns:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from loanlab.analysis.exclusions import Reached
-from loanlab.analysis.exports import arrival_times, cells, in_order_of_arrival, is_true
+from loanlab.analysis.exports import arrival_times, cells, is_true
 from loanlab.analysis.headers import declared
 from loanlab.core.columns import Column, by_name, player_column
 from loanlab.core.design import Design
@@ -85,19 +85,11 @@ def differences(rows: pd.DataFrame, keys: Collection[str] = ()) -> list[str]:
     return cautions
 
 
-def batch_numbers(export: pd.DataFrame, screening: pd.DataFrame) -> "pd.Series[Any]":
-    """For each row of someone who arrived, their session's number."""
-    order = in_order_of_arrival(export[screening["reached"] > Reached.NOTHING])
-    numbers, _ = pd.factorize(export.loc[order, "session.code"])
-    return pd.Series(numbers + 1, order, dtype="Int64").reindex(export.index)
-
-
 def batches_table(
     export: pd.DataFrame, screening: pd.DataFrame, pools: Sequence[SessionPool]
 ) -> pd.DataFrame:
     """A row for each session that someone came to, with its days and counts."""
     people = screening.assign(
-        batch=batch_numbers(export, screening),
         study=study_column(pools),
         config=export["session.config.name"],
         pilot=is_true(export, PILOT),

@@ -16,7 +16,7 @@ from loanlab.analysis.loan.studies import LoanPool, find_studies
 from loanlab.analysis.models import numbers
 from loanlab.analysis.own_fields import own_glossary, own_headers, own_table
 from loanlab.analysis.people import people_glossary, people_table
-from loanlab.analysis.pools import batch_numbers, batches_table
+from loanlab.analysis.pools import batches_table
 from loanlab.analysis.registration import registered
 from loanlab.analysis.results import Options, Tidied
 from loanlab.analysis.sharing import plays_own_gender
@@ -46,7 +46,6 @@ def tidy_loans(export: pd.DataFrame, options: Options) -> Tidied[LoanPool]:
     pools = registered(find_studies(export), export, options)
 
     people = participants_table(export, screening, pools)
-    people["batch"] = batch_numbers(whole, screening).mask(screening["withheld"])
     people["market"] = measures.markets(people)
     glossary = people_glossary(all_designs) | review.REVIEW | measures.glossary(all_designs)
     people, rounds = _with_own_fields(people, export, pools, glossary)

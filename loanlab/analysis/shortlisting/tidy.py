@@ -20,7 +20,7 @@ from loanlab.analysis.exports import (
 from loanlab.analysis.headers import CONFIG
 from loanlab.analysis.own_fields import own_glossary, own_headers, own_table
 from loanlab.analysis.people import people_glossary, people_table
-from loanlab.analysis.pools import PILOT, SessionPool, batch_numbers, batches_table, differences
+from loanlab.analysis.pools import PILOT, SessionPool, batches_table, differences
 from loanlab.analysis.registration import registered
 from loanlab.analysis.results import Options, Tidied
 from loanlab.core.columns import Column, by_name, one_of, player_column
@@ -65,7 +65,6 @@ def tidy_shortlisting(export: pd.DataFrame, options: Options) -> Tidied[SessionP
     glossary = people_glossary(all_designs) | _MEASURES
 
     people = people_table(export, screening, pools, EXPERIMENT)
-    people["batch"] = batch_numbers(whole, screening).mask(screening["withheld"])
     people["favored_gender"] = cells(export, "session.config.favored_gender")
     own = own_table(export, own_headers(export, all_designs), taken=glossary)
     people = pd.concat([people.join(_summaries(ratings), on="code"), own], axis=1)
