@@ -1,11 +1,10 @@
 """The page that every app builds on."""
 
-from functools import lru_cache
 from typing import Any
 
 from otree.api import Page
 from otree.constants import back_button, timeout_happened
-from otree.models import Participant, Session
+from otree.models import Participant
 from otree.templating import filters
 from sqlalchemy.orm.exc import NoResultFound
 from starlette.concurrency import run_in_threadpool
@@ -90,7 +89,7 @@ class StudyPage(Page):
         context = own_keys(self.participant) | context
         app, session_code = self._lookup.app_name, self.participant._session_code
         apps = session_config(session_code)["app_sequence"]
-        place = _place_of(session_code, app, type(self).__name__)
+        place = place_in_app(session_code, app, type(self).__name__)
         context["page_number"], context["page_count"] = place
         context["steps"] = [STEP_NAMES.get(name, name.capitalize()) for name in apps]
         context["step"] = apps.index(app) + 1
@@ -100,11 +99,6 @@ class StudyPage(Page):
         if not self.is_last:  # which people reopen days later, when it can change no answer
             record_wording(self.participant)
         return super().render_page(context)
-
-
-@lru_cache(maxsize=4096)
-def _place_of(session_code: str, app: str, page: str) -> tuple[int, int]:
-    return place_in_app(Session.objects_get(code=session_code), app, page)
 
 
 def _is_an_answer(form: FormData) -> bool:

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple, get_args
 from otree import settings
 from otree.session import SESSION_CONFIGS_DICT
 
-from loanlab.core.changes import changeable_keys, read_as
+from loanlab.core.changes import changeable_keys, read_as, with_changes
 from loanlab.core.config import Config, Keys
 from loanlab.core.declarations import Declarations
 from loanlab.core.errors import ConfigError
 from loanlab.core.study import Study
-from loanlab.experiments import EXPERIMENTS
-from loanlab.web.creation import read_changes
+from loanlab.experiments import EXPERIMENTS, KEY_DEFAULTS
 
 _SECTIONS: tuple[type[Keys], ...] = (
     Study,
@@ -79,6 +78,16 @@ def read_form(form: Mapping[str, Any]) -> dict[str, Any]:
         "room_name": form.get("room_name") or None,
         "use_browser_bots": read.get("use_browser_bots", False),
     }
+
+
+def read_changes(config: Config, changes: Any) -> dict[str, Any]:
+    """Over REST, a key whose value no box could hold, such as a list, can be changed too."""
+    if not isinstance(changes := changes or {}, dict):
+        raise ConfigError("modified_session_config_fields should give each key with its value")
+    as_given = {*config, "use_browser_bots"} - {*changeable_keys(config)}
+    typed = {key: given for key, given in changes.items() if key not in as_given}
+    read = with_changes(config, typed, KEY_DEFAULTS)
+    return changes | {key: read[key] for key in typed}
 
 
 def keys_named(message: str) -> list[str]:

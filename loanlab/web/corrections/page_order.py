@@ -51,9 +51,10 @@ def count_pages(session: Session) -> None:
     session.pp_set.update({Participant._max_page_index: count})
 
 
-def place_in_app(session: Session, app: str, page: str) -> tuple[int, int]:
+@lru_cache(maxsize=4096)
+def place_in_app(session_code: str, app: str, page: str) -> tuple[int, int]:
     """As in "page 2 of 4"."""
-    _, names = _pages_of(app, session.config)
+    _, names = _pages_of(app, Session.objects_get(code=session_code).config)
     return names.index(page) + 1, len(names)
 
 

@@ -8,20 +8,24 @@ from typing import Any
 import otree.session
 from otree.channels import utils as channels
 from otree.channels.consumers import BaseCreateSession, WSCreateDemoSession, WSCreateSession
-from otree.database import db
+from otree.database import IN_MEMORY, db
 from otree.middleware import lock2 as otree_lock
 from otree.models import Session
 from otree.session import SESSION_CONFIGS_DICT, CreateSessionInvalidArgs, SessionConfigError
 from sqlalchemy import event
 
 from loanlab.core.declarations import as_stored
-from loanlab.core.errors import LoanlabError
+from loanlab.core.draws import new_seed
+from loanlab.core.errors import ConfigError, LoanlabError
+from loanlab.core.language import phrasebook_for
+from loanlab.core.study import Study
+from loanlab.experiments import check_config
+from loanlab.recruiting import launch, mturk
 from loanlab.web import places
-from loanlab.web.admin.creating import keys_named, read_form
+from loanlab.web.admin.creating import keys_named, read_changes, read_form
 from loanlab.web.corrections import page_order
 from loanlab.web.corrections.patching import replace
 from loanlab.web.corrections.transactions import atomic
-from loanlab.web.creation import prepare_config, read_changes
 
 _create_session: Any = otree.session.create_session
 _run_hooks: Any = otree.session.run_creating_session_functions
@@ -68,7 +72,30 @@ def create_session(
 
 
 def _prepare(_session: Session, _args: Any, values: dict[str, Any]) -> None:
-    prepare_config(values["config"], bool(values["is_demo"]), bool(values["is_mturk"]))
+    """Check the config, and draw its seed, before oTree stores anything of the session."""
+    config, is_demo, is_mturk = values["config"], values["is_demo"], values["is_mturk"]
+    check_config(config)
+    phrasebook_for(config)  # a faulty catalogue is refused here, not on a participant's page
+    config["seed"] = Study.from_config(config).seed or str(new_seed())
+    is_for_bots = sys.argv[1:2] in (["test"], ["bots"]) or config.get("use_browser_bots")
+    if is_demo:
+        config["platform"] = "link"  # a demo needs no ID, and must not give out completion codes
+    if is_demo or is_for_bots:
+        return
+    platform = config["platform"]
+    if is_mturk and platform != "mturk":
+        raise ConfigError(
+            f"this is oTree's form for MTurk, but platform is {platform!r}: "
+            "set platform to mturk, or create an ordinary session"
+        )
+    if platform == "mturk" and not is_mturk:
+        raise ConfigError(
+            "platform is 'mturk', but this is not oTree's form for MTurk: "
+            'on the Sessions page choose "For MTurk", or change platform'
+        )
+    launch.require_ready(config, in_memory=IN_MEMORY)
+    if is_mturk:
+        config["mturk_hit_settings"] = mturk.hit_settings(config)
 
 
 def _add_places_then_run_hooks(session: Session, progress_message_fxn: Any) -> None:
