@@ -73,12 +73,6 @@ class Gateway:
         async def hold(message: Message) -> None:
             messages.append(message)
 
-        async def send_last(message: Message) -> None:
-            """uvicorn hangs up after an error. Unannounced, that would cut off the next request."""
-            if "headers" in message:
-                MutableHeaders(scope=message)["connection"] = "close"
-            await send(message)
-
         is_reader = scope["path"].startswith(READ_ONLY_PATHS)
         try:
             async with transactions.reading() if is_reader else transactions.writing():
@@ -87,10 +81,13 @@ class Gateway:
                 if messages[0]["status"] >= 400:
                     db.rollback()
         except Exception:
-            if settings.DEBUG and messages and messages[0]["status"] == 500:
-                await _deliver(scope, messages, send_last)  # oTree's traceback page
-            else:
-                await notices.FAILED(scope, receive, send_last)
+            is_traceback_page = settings.DEBUG and messages and messages[0]["status"] == 500
+            if not is_traceback_page:
+                messages.clear()
+                await notices.FAILED(scope, receive, hold)
+            # uvicorn hangs up after an error. Unannounced, that would cut off the next request.
+            MutableHeaders(scope=messages[0])["connection"] = "close"
+            await _deliver(scope, messages, send)
             raise
         await _deliver(scope, messages, send)
 
