@@ -6,9 +6,9 @@ compares the responses, and `benchmarks.server.speedups` measures what each one 
 
 import os
 
-from loanlab.web.speedups import forms, indexes, queries, rows, writes
+from loanlab.web.speedups import forms, indexes, queries, rows, templates, writes
 
-MODULES = (forms, indexes, queries, rows, writes)
+MODULES = (forms, indexes, queries, rows, templates, writes)
 
 
 def install() -> None:
