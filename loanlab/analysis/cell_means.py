@@ -14,11 +14,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
-from loanlab.analysis.least_squares import Floats
 from loanlab.analysis.markets import Markets
+from loanlab.core.arrays import Floats, Integers
 
 # Anything smaller is rounding error, which must not pass for variation or for an effect.
 _NOISE = 1e-9
@@ -31,7 +30,7 @@ class Estimate:
     value: Floats
     se: Floats
     df: Floats
-    n: NDArray[np.int64]
+    n: Integers
 
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
         margin = stdtrit(self.df, (1 + level) / 2) * self.se
@@ -55,10 +54,10 @@ class CellMeans:
     def __init__(
         self,
         outcome: Floats,
-        cell: NDArray[np.int64],
+        cell: Integers,
         c: int,
         covariates: Floats,
-        market: NDArray[np.int64] | None = None,
+        market: Integers | None = None,
     ) -> None:
         values = np.concatenate([outcome[..., None], covariates], axis=-1)
         self.counted = (cell >= 0) & ~np.isnan(values).any(axis=-1)

@@ -11,7 +11,7 @@ from scipy.special import gammaln
 from loanlab.analysis.cell_means import CellMeans
 from loanlab.analysis.models import ALPHA, cell_numbers, holm, market_numbers, numbers
 from loanlab.core.design import Design
-from loanlab.core.hypotheses import Division, divisions_of
+from loanlab.core.terms import Division, divisions_of
 from loanlab.reporting.numbers import number, p_in_words, p_value, span
 from loanlab.reporting.report import Table
 

@@ -13,7 +13,8 @@ from loanlab.analysis.models import Model, model_for
 from loanlab.analysis.pools import SessionPool
 from loanlab.core.design import Design
 from loanlab.core.factors import describe_cell
-from loanlab.core.hypotheses import Hypothesis, Term, divisions_of, factorial_terms, read_hypotheses
+from loanlab.core.hypotheses import Hypothesis, read_hypotheses
+from loanlab.core.terms import Term, divisions_of, factorial_terms
 from loanlab.reporting.numbers import counted
 
 MODEL = "factorial"

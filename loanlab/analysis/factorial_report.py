@@ -21,7 +21,8 @@ from loanlab.analysis.sentences import (
 )
 from loanlab.core.design import Design
 from loanlab.core.factors import cross
-from loanlab.core.hypotheses import read_hypotheses, where_measured
+from loanlab.core.hypotheses import read_hypotheses
+from loanlab.core.terms import where_measured
 from loanlab.reporting.figures import INK, PALETTE, legend_above, new_figure, styled
 from loanlab.reporting.numbers import number, p_value, span, with_interval
 from loanlab.reporting.report import Block, Bullets, Table

@@ -10,10 +10,9 @@ matrix product gives them for every resample at once.
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-Floats = NDArray[np.float64]
+from loanlab.core.arrays import Floats
 
 RESAMPLES = 1000
 # A predictor with less than this share of its sum of squares to itself is collinear.

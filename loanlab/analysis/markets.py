@@ -11,9 +11,8 @@ Shapes: n people, m of them in g markets; `...` is any batch of studies.
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from loanlab.analysis.least_squares import Floats
+from loanlab.core.arrays import Floats, Integers
 
 _TINY = 1e-12
 
@@ -25,9 +24,7 @@ class Markets:
     their `whitened` covariates (..., n, p).
     """
 
-    def __init__(
-        self, market: NDArray[np.int64], cell: NDArray[np.int64], share: Floats, whitened: Floats
-    ) -> None:
+    def __init__(self, market: Integers, cell: Integers, share: Floats, whitened: Floats) -> None:
         self.inside, self.batch = market >= 0, market.shape[:-1]
         study = np.flatnonzero(self.inside) // market.shape[-1]
         key = study * (market.max() + 1) + market[self.inside]

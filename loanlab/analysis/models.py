@@ -16,17 +16,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from loanlab.analysis.cell_means import CellMeans, Estimate
-from loanlab.analysis.least_squares import Floats, interval
+from loanlab.analysis.least_squares import interval
+from loanlab.core.arrays import Floats, Integers
 from loanlab.core.design import Design
-from loanlab.core.hypotheses import (
-    STANDING,
-    TREATMENT,
-    Division,
-    Hypothesis,
-    Term,
-    baseline_of,
-    divisions_of,
-)
+from loanlab.core.hypotheses import Hypothesis, baseline_of
+from loanlab.core.terms import STANDING, TREATMENT, Division, Term, divisions_of
 from loanlab.loan.outcomes import PAPER_OUTCOMES
 
 ALPHA = 0.05
@@ -57,7 +51,7 @@ class Model:
         each = [own.get(d, [1 / len(d.levels)] * len(d.levels)) for d in self.divisions]
         return np.array([prod(parts) for parts in product(*each)], dtype=float)
 
-    def cell_numbers(self, people: Any) -> NDArray[np.int64]:
+    def cell_numbers(self, people: Any) -> Integers:
         """Each person's place in `cells`, or -1 for someone who is in none."""
         return cell_numbers(people, self.divisions, np.shape(people[self.outcome]))
 
@@ -141,9 +135,7 @@ def planted(term: Term, people: Any) -> Floats:
     return shift
 
 
-def cell_numbers(
-    people: Any, divisions: Sequence[Division], shape: tuple[int, ...]
-) -> NDArray[np.int64]:
+def cell_numbers(people: Any, divisions: Sequence[Division], shape: tuple[int, ...]) -> Integers:
     cell = np.zeros(shape, dtype=np.int64)
     for division in divisions:
         level = level_numbers(people, division)
@@ -151,7 +143,7 @@ def cell_numbers(
     return cell
 
 
-def level_numbers(people: Any, division: Division) -> NDArray[np.int64]:
+def level_numbers(people: Any, division: Division) -> Integers:
     """Each person's level, counted from 0, or -1 for someone who has none."""
     column = people[division.column]
     if isinstance(column, pd.Series):
@@ -160,7 +152,7 @@ def level_numbers(people: Any, division: Division) -> NDArray[np.int64]:
     return np.select(matches, list(range(len(matches))), -1)
 
 
-def market_numbers(people: Any) -> NDArray[np.int64] | None:
+def market_numbers(people: Any) -> Integers | None:
     """Each person's market, or -1 for someone who is in none. None if nobody is in one."""
     if "market" not in people or not ((market := numbers(people["market"])) > 0).any():
         return None

@@ -5,8 +5,9 @@ from typing import Any, TypeVar
 
 from loanlab.core.design import Design
 from loanlab.core.factors import Factor
-from loanlab.core.hypotheses import Contrast, Hypothesis, Term
+from loanlab.core.hypotheses import Hypothesis
 from loanlab.core.outcomes import Outcome
+from loanlab.core.terms import Contrast, Term
 from loanlab.reporting.numbers import number, p_in_words
 
 _Key = TypeVar("_Key")

@@ -7,13 +7,11 @@ within each early cell, so that those who leave in between do not unbalance them
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from loanlab.core.arrays import Integers
 from loanlab.core.design import Design
 from loanlab.core.draws import Stream, generator
 from loanlab.core.factors import Cell, cross
-
-Integers = NDArray[np.int64]
 
 
 class Assigned(NamedTuple):

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from loanlab.core.arrays import Floats
 from loanlab.dynamics.metrics import Outcomes
-from loanlab.dynamics.population import Floats
 
 Criterion = Callable[[Outcomes], Floats]
 

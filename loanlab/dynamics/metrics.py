@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from loanlab.dynamics.population import Floats
+from loanlab.core.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,9 @@ from typing import Self
 from unicodedata import normalize
 
 import numpy as np
-from numpy.typing import NDArray
 
+from loanlab.core.arrays import Floats
 from loanlab.core.errors import LoanlabError
-
-Floats = NDArray[np.float64]
 
 
 class DynamicsError(LoanlabError):

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from loanlab.core.arrays import Floats
 from loanlab.dynamics.metrics import Outcomes
-from loanlab.dynamics.population import Floats
 
 Reaction = Callable[[Outcomes], Floats]
 

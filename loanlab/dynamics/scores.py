@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from loanlab.core.arrays import Floats
 from loanlab.dynamics.metrics import ratio
-from loanlab.dynamics.population import DynamicsError, Floats, Population
+from loanlab.dynamics.population import DynamicsError, Population
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from loanlab.core.arrays import Floats
 from loanlab.dynamics.criteria import Criterion
 from loanlab.dynamics.metrics import Outcomes, lending_chances, thresholds
-from loanlab.dynamics.population import DynamicsError, Floats, Population
+from loanlab.dynamics.population import DynamicsError, Population
 from loanlab.dynamics.reactions import Reaction
 from loanlab.dynamics.scores import ScoreRule
 from loanlab.dynamics.solver import DEFAULT_LOSS, FairOptions

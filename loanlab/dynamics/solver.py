@@ -8,9 +8,10 @@ gives. Trying each level is exact, even where the criterion is flat or turns bac
 import numpy as np
 from numpy.typing import NDArray
 
+from loanlab.core.arrays import Floats
 from loanlab.dynamics.criteria import Criterion
 from loanlab.dynamics.metrics import Outcomes
-from loanlab.dynamics.population import DynamicsError, Floats, Population
+from loanlab.dynamics.population import DynamicsError, Population
 
 DEFAULT_LOSS = 4.0
 _DECIMALS = 12  # a smaller difference is rounding error

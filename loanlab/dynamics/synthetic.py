@@ -4,8 +4,9 @@ from statistics import NormalDist
 
 import numpy as np
 
+from loanlab.core.arrays import Floats
 from loanlab.dynamics.metrics import ratio
-from loanlab.dynamics.population import Floats, Population
+from loanlab.dynamics.population import Population
 
 
 def synthetic_borrowers() -> Population:

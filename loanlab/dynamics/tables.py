@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from loanlab.dynamics.population import Floats, Population, group_key
+from loanlab.core.arrays import Floats
+from loanlab.dynamics.population import Population, group_key
 from loanlab.files.sheets import Sheet, SheetError, read_sheet
 
 MOST_GROUPS, MOST_SCORES = 6, 2_000

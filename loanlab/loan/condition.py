@@ -6,12 +6,17 @@ from typing import Self
 
 from loanlab.core.config import Config
 from loanlab.core.errors import ConfigError
+from loanlab.core.language import ngettext
 from loanlab.core.money import Money
 from loanlab.core.study import Study
 from loanlab.loan.lenders import Lender
 from loanlab.loan.mechanics import Switches
 from loanlab.loan.procedure import Procedure
-from loanlab.loan.rules import Rules
+from loanlab.loan.rules import Rules, Scheme
+
+
+def format_coins(coins: int) -> str:
+    return ngettext("{count} coin", "{count} coins", coins)
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,14 @@ class Condition:
                 "or lower application_cost, improvement_cost, max_rounds or any appeal_cost"
             )
         return condition
+
+    @property
+    def scheme(self) -> Scheme:
+        return Scheme(self.procedure.improvement)
+
+    @property
+    def teaches_improvement(self) -> bool:
+        return self.procedure.offers_improvement and self.rules.max_rounds > 1
 
     @property
     def lowest_balance(self) -> int:

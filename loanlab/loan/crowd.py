@@ -6,11 +6,10 @@ from itertools import product
 from math import prod
 
 import numpy as np
-from numpy.typing import NDArray
 
+from loanlab.core.arrays import Floats, Integers, ScalarOrArray
 from loanlab.loan.lenders import Shifts, starting_shifts
 from loanlab.loan.rules import LEVELS, Rules
-from loanlab.loan.transition import Floats, ScalarOrArray
 
 SIDES = {"a": "red or male", "b": "blue or female"}
 BANDS = {
@@ -46,7 +45,7 @@ def _at_shifts(rules: Rules, shifts: ScalarOrArray) -> Floats:
 
 
 @lru_cache(maxsize=LEVELS)
-def band_members(high_level: int) -> NDArray[np.int64]:
+def band_members(high_level: int) -> Integers:
     """1 where a level is in a band, for each own level; shape (LEVELS, len(BANDS), LEVELS).
 
     The band above the top level, and the one below level 0, have no members.
@@ -58,7 +57,7 @@ def band_members(high_level: int) -> NDArray[np.int64]:
 
 def draw_counts(
     rules: Rules, bank: Bank, level: ScalarOrArray, rng: np.random.Generator
-) -> NDArray[np.int64]:
+) -> Integers:
     """Draw a crowd for each level given; shape (*level.shape, 20), in the order of COUNT_NAMES.
 
     One multinomial draw has the same distribution as deciding on each applicant in turn.

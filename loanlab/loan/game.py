@@ -7,13 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from loanlab.core.arrays import Floats, Integers, ScalarOrArray
 from loanlab.core.outcomes import Outcome, Play
 from loanlab.loan.mechanics.appeals import Appeals
 from loanlab.loan.rules import LEVELS, Action, Rules, Scheme, Standing, can_improve
-from loanlab.loan.transition import ScalarOrArray, Transition
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
+from loanlab.loan.transition import Transition
 
 # Arrays hold an action as its place here. A tie between actions goes to the earlier one.
 ACTIONS = (Action.STOP, Action.APPLY, Action.IMPROVE)

@@ -14,12 +14,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from loanlab.core.arrays import ScalarOrArray
 from loanlab.core.columns import Column, by_name
 from loanlab.core.config import Keys
 from loanlab.core.design import Design
 from loanlab.loan.procedure import GROUPS, standing_of
 from loanlab.loan.rules import Rules
-from loanlab.loan.transition import ScalarOrArray
 
 # participant.NAME and the round's. All are empty under a fixed lender.
 MARKET_COLUMNS = by_name(

@@ -7,12 +7,10 @@ from string import ascii_lowercase
 
 from loanlab.core.language import _, format_share, ngettext
 from loanlab.core.questionnaire import Question
+from loanlab.loan.condition import Condition, format_coins
 from loanlab.loan.crowd import BANDS, DECISIONS, SIDES
-from loanlab.loan.mechanics import Switches
 from loanlab.loan.mechanics.appeals import Appeals
-from loanlab.loan.pay import format_coins
-from loanlab.loan.procedure import Procedure
-from loanlab.loan.rules import Rules, Scheme, lowest_score, score_range
+from loanlab.loan.rules import Rules, lowest_score, score_range
 
 EXAMPLE_LEVEL = 5
 # Made up, so that they give away no real rate, and with the same shares in both groups.
@@ -30,7 +28,6 @@ OWN_GROUP_COUNTS = {
     ]
     for side, band, end in product(SIDES, BANDS, DECISIONS)
 }
-_ALL_OFF = Switches.from_config({})
 
 
 @dataclass(frozen=True)
@@ -50,21 +47,12 @@ def _ask(
     return QuizQuestion(name, text, options, ascii_lowercase[labels.index(right)], hint, chart)
 
 
-def teaches_improvement(rules: Rules, procedure: Procedure) -> bool:
-    return procedure.offers_improvement and rules.max_rounds > 1
-
-
-def quiz_questions(
-    rules: Rules,
-    procedure: Procedure,
-    other_games: Sequence[tuple[Rules, Procedure]] = (),
-    switches: Switches = _ALL_OFF,
-    own_group: str = "",
-) -> tuple[QuizQuestion, ...]:
-    """`other_games` are those that the person may be given instead, after the quiz."""
-    if teaches_improvement(rules, procedure):
-        games = [(rules, procedure), *other_games]
-        cost = _improving(rules, may_be_certain=any(_never_fails(*game) for game in games))
+def quiz_questions(games: Sequence[Condition], own_group: str = "") -> tuple[QuizQuestion, ...]:
+    """`games` are all that the person may be given after the quiz. They share what it asks."""
+    rules, switches = games[0].rules, games[0].switches
+    if games[0].teaches_improvement:
+        worst = (game.rules.improvement_chances(game.scheme)[:-1].min() for game in games)
+        cost = _improving(rules, may_be_certain=max(worst) == 1)
     else:
         cost = _applying(rules)
     questions = [_denial(rules, switches.appeals), _required(rules), cost]
@@ -72,15 +60,9 @@ def quiz_questions(
         questions.append(_belief())
     if switches.appeals.appeals:
         questions.append(_appeal(switches.appeals))
-    if shown := switches.charts.groups_shown(procedure.groups, own_group):
+    if shown := switches.charts.groups_shown(games[0].procedure.groups, own_group):
         questions += [_overview(rules, shown[-1]), _closeup(shown[0])]
     return tuple(questions)
-
-
-def _never_fails(rules: Rules, procedure: Procedure) -> bool:
-    # The two slopes that "random" stands for have the same worst chance.
-    scheme = Scheme(procedure.improvement.replace("random", Scheme.EASY_TO_HARD))
-    return bool(rules.improvement_chances(scheme)[:-1].min() == 1)
 
 
 def _denial(rules: Rules, appeals: Appeals) -> QuizQuestion:

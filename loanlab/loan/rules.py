@@ -9,11 +9,11 @@ from functools import lru_cache
 from typing import Annotated, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from loanlab.core.arrays import Floats, Integers, ScalarOrArray
 from loanlab.core.config import Keys
-from loanlab.loan.transition import ScalarOrArray, Transition
+from loanlab.loan.transition import Transition
 
 LEVELS = 11
 TOP_LEVEL = LEVELS - 1
@@ -138,12 +138,12 @@ class Rules(Keys):
         sign = {Standing.FAIR: 0, Standing.ADVANTAGED: 1, Standing.DISADVANTAGED: -1}[standing]
         return sign * self.approval_bias
 
-    def approval_chances(self, shift: Standing | float) -> NDArray[np.float64]:
+    def approval_chances(self, shift: Standing | float) -> Floats:
         """The chance of approval at each level, for a standing or any shift; shape (LEVELS,)."""
         at_level_0 = self.approval_base + (self.shift(shift) if isinstance(shift, str) else shift)
         return (at_level_0 + self.approval_step * np.arange(LEVELS)).round(12).clip(0, 1)
 
-    def improvement_chances(self, scheme: Scheme) -> NDArray[np.float64]:
+    def improvement_chances(self, scheme: Scheme) -> Floats:
         """The chance that an attempt from each level works; shape (LEVELS,), 0 at the top."""
         easy, hard = self.improvement_easy_chance, self.improvement_hard_chance
         first, last = {
@@ -183,5 +183,5 @@ class Rules(Keys):
 
 
 @lru_cache(maxsize=1024)  # every round's page asks
-def _coins(rules: Rules) -> NDArray[np.int64]:
+def _coins(rules: Rules) -> Integers:
     return rules.transition(Standing.FAIR, Scheme.CONSTANT).coins

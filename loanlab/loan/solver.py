@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from loanlab.core.arrays import Floats, Integers
 from loanlab.core.errors import LoanlabError
-from loanlab.loan.game import ACTIONS, APPLY, Floats, Game, Integers, Strategy
+from loanlab.loan.game import ACTIONS, APPLY, Game, Strategy
 from loanlab.loan.rules import LEVELS
 
 HIGHEST_DISCOUNT = 0.9999

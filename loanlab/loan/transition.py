@@ -5,10 +5,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-ScalarOrArray = Any
+from loanlab.core.arrays import Floats, Integers, ScalarOrArray
 
 
 class Decision(NamedTuple):
@@ -30,7 +28,7 @@ class Transition:
 
     For people who each meet a bank of their own, the shape is (people, next level).
     """
-    coins: NDArray[np.int64]
+    coins: Integers
     """What is added to the balance; shape (improving, approved)."""
 
     @cached_property

@@ -4,10 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from loanlab.core.arrays import Floats, Integers
 from loanlab.core.errors import LoanlabError
 from loanlab.core.questionnaire import Scale
 from loanlab.loan import survey
-from loanlab.loan.game import Floats, Integers
 from loanlab.planning.human import Spread
 
 LEAST_SD = 0.6  # whole numbers cannot lie much closer around every mean

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from loanlab.core.arrays import Floats, Integers
 from loanlab.core.design import Design
-from loanlab.loan.game import Floats, Integers
 from loanlab.loan.lenders import markets_of, repay, starting_shifts
 from loanlab.planning.cohorts import Cohort
 from loanlab.planning.play import Rounds

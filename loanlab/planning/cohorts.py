@@ -17,7 +17,7 @@ from loanlab.loan.condition import Condition
 from loanlab.loan.game import APPLY, Game, Strategy, added_by_each_action
 from loanlab.loan.outcomes import PAPER_OUTCOMES
 from loanlab.loan.procedure import standing_of
-from loanlab.loan.rules import Scheme, Standing
+from loanlab.loan.rules import Standing
 from loanlab.loan.solver import optimal_strategy
 from loanlab.planning.answers import draw_scores, middling
 from loanlab.planning.human import HABITS, Human, Spread
@@ -102,7 +102,7 @@ def cohorts_of(design: Design, player: str, shifts: Mapping[int, float]) -> list
     for (side, group), config in product(enumerate(design.groups), design.cell_configs):
         condition = Condition.from_config(config)
         rules, procedure = condition.rules, condition.procedure
-        standing, scheme = standing_of(procedure.treatment, group), Scheme(procedure.improvement)
+        standing, scheme = standing_of(procedure.treatment, group), condition.scheme
         game = Game(rules, standing, scheme, condition.switches.appeals, shifts.get(len(cohorts)))
         columns = {
             "applicant_group": group,

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from loanlab.analysis import models
+from loanlab.core.arrays import Floats
 from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
-from loanlab.core.hypotheses import Hypothesis, Term, in_the_paper, read_term, require_known
-from loanlab.loan.game import Floats
+from loanlab.core.hypotheses import Hypothesis, require_known
+from loanlab.core.terms import Term, in_the_paper, read_term
 from loanlab.planning.cohorts import FITTED, Cohort
 
 Effects = Mapping[str, float]

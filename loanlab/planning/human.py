@@ -7,8 +7,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from loanlab.core.arrays import Floats
 from loanlab.core.outcomes import Outcome
-from loanlab.loan.game import APPLY, IMPROVE, Floats, Game, Strategy, added_by_each_action
+from loanlab.loan.game import APPLY, IMPROVE, Game, Strategy, added_by_each_action
 from loanlab.loan.outcomes import IMPROVEMENT, RETENTION
 from loanlab.loan.rules import Standing
 from loanlab.loan.survey import FAIRNESS

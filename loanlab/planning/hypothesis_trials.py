@@ -10,10 +10,10 @@ from scipy.special import ndtri
 
 from loanlab.analysis import models
 from loanlab.analysis.cell_means import Estimate
+from loanlab.core.arrays import Floats
 from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
 from loanlab.core.hypotheses import Hypothesis, baseline_of
-from loanlab.loan.game import Floats
 from loanlab.planning.cohorts import FITTED, declared_sds
 from loanlab.planning.paper_trials import FITTED_SD, MARKET_PILOTS, PUBLISHED, published_effect
 from loanlab.planning.pool import pool_of

@@ -17,7 +17,7 @@ from loanlab.analysis.loan.estimates import FEWEST_IN_AN_ARM
 from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
 from loanlab.experiments import design_of
-from loanlab.planning.people import Columns
+from loanlab.planning.people import Arrays
 from loanlab.planning.pool import pool_of
 from loanlab.planning.replies import assumed_of
 from loanlab.reporting.numbers import number
@@ -141,7 +141,7 @@ class PaperTrials:
         studies = MARKET_PILOTS if self.pool.has_markets else 100
         return pd.concat(self.verdicts(PILOT_PEOPLE, studies, self.rng)).mean()
 
-    def _bootstrap(self, table: Columns, rng: np.random.Generator) -> pd.DataFrame:
+    def _bootstrap(self, table: Arrays, rng: np.random.Generator) -> pd.DataFrame:
         names = models.MODELS[self.model]
         # As in the analysis, a covariate that is the same for everyone is left out.
         used = (np.array(names) != "initial_level") | (np.ptp(table["initial_level"]) > 0)
@@ -162,7 +162,7 @@ class PaperTrials:
             }
         )
 
-    def _test_by_market(self, table: Columns, rng: np.random.Generator) -> pd.DataFrame:
+    def _test_by_market(self, table: Arrays, rng: np.random.Generator) -> pd.DataFrame:
         with_effect, without = (
             models.estimate_by_market(table, name, self.model)[self.term] for name in _OUTCOMES
         )

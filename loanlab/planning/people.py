@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from loanlab.core.arrays import Floats, Integers
 from loanlab.core.design import Design
-from loanlab.loan.game import APPLY, Floats, Integers
+from loanlab.loan.game import APPLY
 from loanlab.planning.answers import TRAITS, draw_scores
 from loanlab.planning.banks import Banks
 from loanlab.planning.cohorts import FITTED, Cohort
 from loanlab.planning.play import Rounds, play
 from loanlab.planning.replies import Replies
 
-Columns = dict[str, NDArray[Any]]
+Arrays = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class People:
         """A column of participants.csv that follows from the group and the cell."""
         return self.each(lambda cohort: cohort.columns[name])
 
-    def table(self, names: Iterable[str], drawn: Columns) -> Columns:
+    def table(self, names: Iterable[str], drawn: Arrays) -> Arrays:
         """As a model reads them, with a row for each study: these columns, and those `drawn`."""
         columns = {name: self.column(name) for name in names} | drawn
         columns |= {"initial_level": self.start_level, "market": self.market}
@@ -107,7 +108,7 @@ class People:
             paid["payoff"][members] = list(map(bonus, balances.tolist(), won.tolist()))
         return dict(paid) | {"payoff": paid["payoff"] / 100}
 
-    def traits(self, rng: np.random.Generator) -> Columns:
+    def traits(self, rng: np.random.Generator) -> Arrays:
         """Each person's score on the three scales that are covariates."""
         return {
             scale.name: draw_scores(scale.name, scale.possible_scores, spread, len(self), rng)
@@ -122,7 +123,7 @@ class People:
         scores[np.argsort(self.cohort, kind="stable")] = drawn
         return scores
 
-    def measures(self, sds: Mapping[str, float | None], rng: np.random.Generator) -> Columns:
+    def measures(self, sds: Mapping[str, float | None], rng: np.random.Generator) -> Arrays:
         """These outcomes. Those of play come from one game, unless they are given an SD."""
         outcomes, found = self.design.outcomes, {}
         if played := [name for name, sd in sds.items() if outcomes[name].of_play and sd is None]:

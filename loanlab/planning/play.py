@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from loanlab.core.arrays import Floats, Integers
 from loanlab.core.outcomes import Outcome
-from loanlab.loan.game import APPLY, IMPROVE, STOP, Floats, Game, Integers, Strategy, as_play
+from loanlab.loan.game import APPLY, IMPROVE, STOP, Game, Strategy, as_play
 from loanlab.loan.mechanics.base import Application
 from loanlab.loan.transition import Decision, Transition
 

@@ -7,6 +7,7 @@ from math import ceil
 
 import numpy as np
 
+from loanlab.core.arrays import Integers
 from loanlab.core.assignment import assign_all
 from loanlab.core.config import Config
 from loanlab.core.design import Design
@@ -14,7 +15,6 @@ from loanlab.core.draws import new_seed
 from loanlab.core.errors import LoanlabError
 from loanlab.core.study import Study
 from loanlab.experiments import design_of
-from loanlab.loan.game import Integers
 from loanlab.planning.banks import join_markets
 from loanlab.planning.cohorts import Cohort, cohorts_of
 from loanlab.planning.effects import PAPER_TERMS, Effects, plant, read_effect

@@ -15,7 +15,8 @@ from threadpoolctl import threadpool_limits
 from loanlab.core.config import Config
 from loanlab.core.design import Design
 from loanlab.core.errors import LoanlabError
-from loanlab.core.hypotheses import read_hypotheses, read_term, require_known
+from loanlab.core.hypotheses import read_hypotheses, require_known
+from loanlab.core.terms import read_term
 from loanlab.experiments import design_of
 from loanlab.planning.budget import EXCLUSION_RATE, Budget
 from loanlab.planning.cohorts import FITTED

@@ -8,8 +8,9 @@ from typing import Self
 
 import numpy as np
 
+from loanlab.core.arrays import Floats
 from loanlab.core.design import Design
-from loanlab.loan.game import APPLY, Floats, Game
+from loanlab.loan.game import APPLY, Game
 from loanlab.loan.lenders import markets_of
 from loanlab.loan.mechanics import Switches
 from loanlab.planning.human import Human, Spread

@@ -77,7 +77,7 @@ def forms(people: People, rng: np.random.Generator) -> dict[str, Values]:
         "comment_pastes": 0,
     }
     conditions = [cohort.condition for cohort in people.cohorts]
-    quizzes = [quiz_questions(at.rules, at.procedure, switches=at.switches) for at in conditions]
+    quizzes = [quiz_questions([at]) for at in conditions]
     right = pd.DataFrame({ask.name: ask.answer for ask in quiz} for quiz in quizzes)
     tutorial: Values = {name: right[name].to_numpy()[people.cohort] for name in right.columns} | {
         "nickname": "Synthetic",

@@ -17,12 +17,10 @@ from loanlab.core.language import Phrasebook, _, phrasebook
 from loanlab.core.study import Ending, Study
 from loanlab.experiments import hides_versions
 from loanlab.loan import demographics
-from loanlab.loan.condition import Condition
+from loanlab.loan.condition import Condition, format_coins
 from loanlab.loan.experiment import LOAN
 from loanlab.loan.mechanics.beliefs import prize_chance
-from loanlab.loan.pay import format_coins
 from loanlab.loan.procedure import Procedure
-from loanlab.loan.quiz import teaches_improvement
 from loanlab.loan.rules import lowest_score, score_range
 from loanlab.web import cells, rating
 from loanlab.web.applicant import condition_of, conditions_like
@@ -136,7 +134,7 @@ def _facts_of_game(game: Condition) -> Facts:
         "application_cost": rules.application_cost,
         "approval_reward": rules.approval_reward,
         "improvement_cost": rules.improvement_cost,
-        "with_improvement": teaches_improvement(rules, procedure),
+        "with_improvement": game.teaches_improvement,
         "high_score": lowest_score(rules.high_level),
         "first_high_level": score_range(rules.high_level),
         "last_low_level": score_range(rules.high_level - 1),

@@ -23,7 +23,7 @@ BEND_END = WIDTH - BOX_WIDTH
 TARGET_GAP = 28
 
 
-class Row(NamedTuple):
+class ScoreBand(NamedTuple):
     """One band of scores: a box on the left, and its two ribbons."""
 
     name: str
@@ -47,7 +47,7 @@ class Row(NamedTuple):
         )
 
 
-def flowchart(bands: Sequence[Row], title: str) -> str:
+def flowchart(bands: Sequence[ScoreBand], title: str) -> str:
     totals = sum(band.approved for band in bands), sum(band.denied for band in bands)
     scale = FLOW_HEIGHT / max(sum(totals), 1)
     heights = [max(band.total * scale + 2 * LABEL_ROOM, BOX_MIN_HEIGHT + 4) for band in bands]
@@ -138,7 +138,7 @@ def _label(kind: str, text: str, top: float, width: float) -> str:
     return f'<text class="share {kind}" x="{BOX_WIDTH + 6}" y="{middle:.1f}">{text}</text>'
 
 
-def _in_words(bands: Sequence[Row], totals: tuple[int, int], title: str) -> str:
+def _in_words(bands: Sequence[ScoreBand], totals: tuple[int, int], title: str) -> str:
     sentences = [f"{title}."]
     for band in bands:
         approved, denied = band.labels()

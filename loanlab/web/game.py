@@ -18,7 +18,7 @@ from loanlab.loan.crowd import COUNT_NAMES, crowd_size, draw_counts, is_shown
 from loanlab.loan.lenders import repay
 from loanlab.loan.mechanics.appeals import Appeals
 from loanlab.loan.mechanics.base import Application
-from loanlab.loan.rules import MOST_ROUNDS, Action, Rules, Scheme, actions_on_offer
+from loanlab.loan.rules import MOST_ROUNDS, Action, Rules, actions_on_offer
 from loanlab.loan.transition import Transition
 from loanlab.web import cells, markets
 from loanlab.web.applicant import applicant_of, condition_of, enter_game
@@ -47,7 +47,7 @@ def is_last_round(player: Any) -> bool:
 
 def actions(player: Any) -> list[str]:
     level = applicant_of(player.participant).level
-    scheme = Scheme(condition_of(player.participant).procedure.improvement)
+    scheme = condition_of(player.participant).scheme
     return [action.value for action in actions_on_offer(player.round_number, level, scheme)]
 
 
@@ -164,7 +164,7 @@ def _view(player: Any, applied: Any) -> dict[str, Any]:
 def _transition_of(player: Any) -> Transition:
     condition, side = condition_of(player.participant), applicant_of(player.participant).side
     shift = getattr(markets.shifts_met(player.participant, condition), side)
-    return _transition(condition.rules, shift, Scheme(condition.procedure.improvement))
+    return _transition(condition.rules, shift, condition.scheme)
 
 
 def _luck(player: Any, stream: Stream) -> np.random.Generator:

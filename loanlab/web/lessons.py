@@ -85,9 +85,7 @@ def questions(player: Any) -> tuple[quiz.QuizQuestion, ...]:
     """The wrong answers are wrong in every cell that may follow the quiz."""
     participant = player.participant
     possible = conditions_like(cells.design_for(participant), *cells.cell_of(participant).items())
-    first, *others = ((game.rules, game.procedure) for game in possible)
-    own_group = applicant_of(participant).applicant_group
-    return quiz.quiz_questions(*first, others, possible[0].switches, own_group)
+    return quiz.quiz_questions(possible, applicant_of(participant).applicant_group)
 
 
 def quiz_view(player: Any) -> dict[str, Any]:

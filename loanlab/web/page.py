@@ -14,7 +14,7 @@ from starlette.responses import RedirectResponse, Response
 
 from loanlab.core.language import N_
 from loanlab.core.study import Ending
-from loanlab.loan.pay import format_coins
+from loanlab.loan.condition import format_coins
 from loanlab.web import resending
 from loanlab.web.cells import own_keys, session_config
 from loanlab.web.corrections.page_order import place_in_app

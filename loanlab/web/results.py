@@ -15,7 +15,7 @@ from loanlab.loan.condition import Condition
 from loanlab.loan.crowd import DECISIONS, SIDES, is_shown
 from loanlab.loan.persona import GROUP_TITLES
 from loanlab.loan.rules import lowest_score, score_range
-from loanlab.web.flowchart import Row, flowchart
+from loanlab.web.flowchart import ScoreBand, flowchart
 
 
 def result_of(
@@ -68,7 +68,7 @@ def charts_of(
         bands = []
         for band, name in names.items():
             approved, denied = (counts[f"{side}_{band}_{decision}"] for decision in DECISIONS)
-            bands.append(Row(name, approved, denied, marks.get(band, "")))
+            bands.append(ScoreBand(name, approved, denied, marks.get(band, "")))
         yours = f'<span class="yours">{escape(_("Your group"))}</span>' if marks else ""
         return Markup(
             f'<figure class="chart"><figcaption><span class="group {group}">{escape(title)}</span>'

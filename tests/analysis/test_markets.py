@@ -7,7 +7,7 @@ import pytest
 from loanlab.analysis import factorial, models
 from loanlab.analysis.dropout import Sides
 from loanlab.analysis.loan.estimates import estimate
-from loanlab.core.hypotheses import read_term
+from loanlab.core.terms import read_term
 from loanlab.experiments import design_of
 from settings import loan
 

@@ -9,7 +9,8 @@ from statsmodels.stats.multitest import multipletests
 
 from loanlab.analysis.models import estimate_hypothesis, holm, judge, model_for, planted
 from loanlab.core.errors import ConfigError
-from loanlab.core.hypotheses import factorial_terms, read_hypotheses, read_term
+from loanlab.core.hypotheses import read_hypotheses
+from loanlab.core.terms import factorial_terms, read_term
 from loanlab.experiments import design_of
 from loanlab.project import session_config
 

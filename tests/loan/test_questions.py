@@ -3,11 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loanlab.loan import survey
+from loanlab.loan.condition import Condition, format_coins
 from loanlab.loan.crowd import BANDS
-from loanlab.loan.pay import format_coins
-from loanlab.loan.procedure import Procedure
 from loanlab.loan.quiz import EXAMPLE_COUNTS, quiz_questions
-from loanlab.loan.rules import Rules
 
 
 def test_the_negative_items_are_those_of_appendix_b():
@@ -42,8 +40,9 @@ def test_the_example_charts_show_no_gap_between_the_groups():
     st.sampled_from(["constant", "none"]),
 )
 def test_the_quiz_follows_the_rules_and_never_repeats_an_option(fee, cost, rounds, improvement):
-    rules = Rules(application_cost=fee, improvement_cost=cost, max_rounds=rounds)
-    quiz = quiz_questions(rules, Procedure(improvement=improvement))
+    costs = {"application_cost": fee, "improvement_cost": cost, "start_coins": 10_000}
+    game = Condition.from_config(costs | {"max_rounds": rounds, "improvement": improvement})
+    quiz = quiz_questions([game])
     right = [asked.options[asked.answer] for asked in quiz]
     teaches_improving = improvement != "none" and rounds > 1
     assert f" {format_coins(fee)} " in right[0]
@@ -58,8 +57,8 @@ def test_the_quiz_follows_the_rules_and_never_repeats_an_option(fee, cost, round
     [({"improvement_chance": 1}, "certain to rise"), ({"improvement_cost": 0}, "costs nothing")],
 )
 def test_a_wrong_option_is_left_out_where_the_rules_make_it_true(changes, claim):
-    def options(rules):
-        return " ".join(quiz_questions(rules, Procedure())[2].options.values())
+    def options(config):
+        return " ".join(quiz_questions([Condition.from_config(config)])[2].options.values())
 
-    assert claim in options(Rules())
-    assert claim not in options(Rules(**changes))
+    assert claim in options({})
+    assert claim not in options(changes)

@@ -10,7 +10,8 @@ from typer.testing import CliRunner
 from loanlab.analysis.models import estimate_hypothesis
 from loanlab.cli import app
 from loanlab.core.errors import LoanlabError
-from loanlab.core.hypotheses import Hypothesis, factorial_terms, read_term
+from loanlab.core.hypotheses import Hypothesis
+from loanlab.core.terms import factorial_terms, read_term
 from loanlab.planning.optimal import expectations, games
 from loanlab.planning.pool import pool_of
 from loanlab.planning.synthetic import simulate

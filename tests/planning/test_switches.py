@@ -8,7 +8,8 @@ import pytest
 
 from loanlab.analysis.models import estimate_hypothesis
 from loanlab.core.errors import LoanlabError
-from loanlab.core.hypotheses import Hypothesis, read_term
+from loanlab.core.hypotheses import Hypothesis
+from loanlab.core.terms import read_term
 from loanlab.loan.game import APPLY, Game
 from loanlab.loan.mechanics.appeals import Appeals
 from loanlab.loan.rules import Rules, Scheme, Standing

@@ -1,9 +1,8 @@
 import pytest
 import requests
 
-from loanlab.loan.procedure import Procedure
+from loanlab.loan.condition import Condition
 from loanlab.loan.quiz import quiz_questions
-from loanlab.loan.rules import Rules
 from tests.support.browser import PHONE, check_usable, open_tab, press
 from tests.support.recruits import PROLIFIC, STUDY_ID, new_id, places_taken, prolific_link
 from tests.support.visitor import Visitor, enter
@@ -28,7 +27,7 @@ def opened(browser, link):
 
 def fail_quiz(visitor):
     visitor.go_to("Quiz")
-    for asked in quiz_questions(Rules(), Procedure())[:2]:
+    for asked in quiz_questions([Condition.from_config({})])[:2]:
         visitor.submit(**{asked.name: min(asked.options.keys() - {asked.answer})})
     assert "simulated" in visitor.html
     return visitor.go_to("Payment")

@@ -5,13 +5,11 @@ from urllib.parse import urlsplit
 import requests
 
 from loanlab.loan import survey
-from loanlab.loan.mechanics import Switches
-from loanlab.loan.procedure import Procedure
+from loanlab.loan.condition import Condition
 from loanlab.loan.quiz import quiz_questions
-from loanlab.loan.rules import Rules
 
-_ALL_ON = Switches.from_config({"appeals": True, "beliefs": "paid"})
-_LONGEST_QUIZ = quiz_questions(Rules(), Procedure(), switches=_ALL_ON)
+_ALL_ON = Condition.from_config({"appeals": True, "beliefs": "paid", "start_coins": 700})
+_LONGEST_QUIZ = quiz_questions([_ALL_ON])
 ANSWERS = {
     "Consent": {"consented": "True"},
     "Persona": {"nickname": "Sam", "avatar": "owl", "gender": "female"},

@@ -8,9 +8,8 @@ from pathlib import Path
 import pytest
 import requests
 
-from loanlab.loan.procedure import Procedure
+from loanlab.loan.condition import Condition
 from loanlab.loan.quiz import quiz_questions
-from loanlab.loan.rules import Rules
 from tests.support.visitor import Visitor
 
 
@@ -127,8 +126,8 @@ def test_the_debrief_owns_up_to_a_deception_in_any_cell(server):
 
 
 def test_no_wrong_answer_of_the_quiz_is_right_in_a_cell_that_may_follow():
-    certain = (Rules(improvement_chance=1), Procedure())
-    options = quiz_questions(Rules(), Procedure(), [certain])[2].options.values()
+    certain = Condition.from_config({"improvement_chance": 1})
+    options = quiz_questions([Condition.from_config({}), certain])[2].options.values()
     assert not any("certain" in option for option in options)
 
 

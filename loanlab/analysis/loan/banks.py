@@ -16,7 +16,7 @@ from loanlab.analysis.loan.results import StudyResults
 from loanlab.analysis.models import cell_numbers
 from loanlab.analysis.results import Exhibits
 from loanlab.core.factors import describe_cell
-from loanlab.core.hypotheses import divisions_of
+from loanlab.core.terms import divisions_of
 from loanlab.loan.condition import Condition
 from loanlab.loan.lenders import starting_shifts
 from loanlab.reporting.figures import INK, PALETTE, legend_above, new_figure, styled

@@ -24,7 +24,7 @@ from loanlab.core.design import Design
 from loanlab.loan.columns import LOAN_GAME
 from loanlab.loan.crowd import COUNT_NAMES, band_members, cell_chances, crowd_size, is_shown
 from loanlab.loan.experiment import LOAN
-from loanlab.loan.rules import LEVELS, Scheme, can_improve
+from loanlab.loan.rules import LEVELS, can_improve
 from loanlab.loan.survey import ATTENTION_CHECK
 
 # A chart count is refused if chance would put it that far out less often than this.
@@ -78,10 +78,7 @@ def _round_breaches(players: Players) -> Iterator[Breach]:
     number = np.array(ROUNDS)[:, None]
     chose, applied, improving = players["chose"], players["applied"], players["improving"]
     playing = _before(applied, True) & (number <= rules.max_rounds)
-    last_level, scheme = (
-        _before(players["level"], first),
-        Scheme(players.condition.procedure.improvement),
-    )
+    last_level, scheme = _before(players["level"], first), players.condition.scheme
     offered = np.array([can_improve(n, last_level[n - 1], scheme) for n in ROUNDS])
     yield chose & ~playing, "action", "the game was over, or a round is missing"
     yield players["finished"] & playing & ~chose, "action", "this person finished the game"

@@ -14,7 +14,7 @@ from loanlab.analysis.models import cell_numbers
 from loanlab.analysis.results import Exhibits
 from loanlab.analysis.sentences import titled
 from loanlab.core.design import Design
-from loanlab.core.hypotheses import divisions_of
+from loanlab.core.terms import divisions_of
 from loanlab.loan.game import ACTIONS, Game
 from loanlab.loan.mechanics.appeals import Appeals
 from loanlab.loan.outcomes import IMPROVEMENT, RETENTION

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from loanlab.analysis.least_squares import Floats
 from loanlab.analysis.models import OUTCOMES, TERMS
 from loanlab.analysis.sentences import reworded
+from loanlab.core.arrays import Floats
 from loanlab.loan.rules import Standing
 from loanlab.reporting.figures import (
     ACCENT,

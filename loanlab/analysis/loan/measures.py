@@ -11,7 +11,7 @@ from loanlab.analysis.exports import cells, level_of
 from loanlab.analysis.loan.players import play_of
 from loanlab.core.columns import Column, Columns, by_name, one_of
 from loanlab.core.design import Design
-from loanlab.core.hypotheses import divisions_of
+from loanlab.core.terms import divisions_of
 from loanlab.loan.columns import APPLICANT
 from loanlab.loan.procedure import standing_of
 from loanlab.loan.rules import Standing

@@ -7,7 +7,7 @@ from loanlab.analysis.loan.results import LoanResults, StudyResults, scales_of
 from loanlab.analysis.models import OUTCOMES
 from loanlab.analysis.sample import language_names, sample_in_words
 from loanlab.analysis.sentences import MEANINGS, factors_in_words, in_a_sentence, listed
-from loanlab.core.hypotheses import where_measured
+from loanlab.core.terms import where_measured
 from loanlab.loan.condition import Condition
 from loanlab.reporting.numbers import counted, number
 from loanlab.reporting.report import Section

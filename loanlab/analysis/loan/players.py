@@ -18,7 +18,7 @@ from loanlab.loan.condition import Condition
 from loanlab.loan.crowd import SIDES
 from loanlab.loan.experiment import LOAN
 from loanlab.loan.lenders import starting_shifts
-from loanlab.loan.rules import TOP_LEVEL, Action, Scheme
+from loanlab.loan.rules import TOP_LEVEL, Action
 from loanlab.loan.transition import Transition
 
 GROUP = "participant.applicant_group"
@@ -79,9 +79,8 @@ class Players:
     @cached_property
     def transition(self) -> Transition:
         """Its `approval` has a row for each person."""
-        procedure = self.condition.procedure
-        own = self.shifts[:, [procedure.groups.index(self.group)]]
-        return self.condition.rules.transition(own, Scheme(procedure.improvement))
+        own = self.shifts[:, [self.condition.procedure.groups.index(self.group)]]
+        return self.condition.rules.transition(own, self.condition.scheme)
 
 
 def of_each(rows: Any, index: Any) -> Any:

@@ -12,7 +12,7 @@ from loanlab.analysis.loan.results import Analysis, StudyResults
 from loanlab.analysis.models import level_numbers, numbers
 from loanlab.analysis.results import Exhibits
 from loanlab.analysis.sentences import sides_in_words
-from loanlab.core.hypotheses import STANDING, Division, against_first, divisions_of
+from loanlab.core.terms import STANDING, Division, against_first, divisions_of
 from loanlab.reporting.report import Block, Note, Table
 
 _MAIN_EFFECT = r"fair_ai|advantaged|disadvantaged|[^:]+\]"

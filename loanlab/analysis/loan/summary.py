@@ -10,7 +10,7 @@ from loanlab.analysis.loan.robustness import comparisons
 from loanlab.analysis.models import OUTCOMES
 from loanlab.analysis.results import Exhibits
 from loanlab.analysis.sentences import factors_in_words, finding, labelled, round_amount
-from loanlab.core.hypotheses import Term, factorial_terms, in_the_paper
+from loanlab.core.terms import Term, factorial_terms, in_the_paper
 from loanlab.reporting.numbers import counted
 from loanlab.reporting.report import Block, Note
 

@@ -12,7 +12,7 @@ from loanlab.analysis.loan.figures import arm_titles
 from loanlab.analysis.loan.results import StudyResults
 from loanlab.analysis.models import MODEL_NAMES, OUTCOMES, TERMS
 from loanlab.analysis.sentences import reworded
-from loanlab.core.hypotheses import TREATMENT
+from loanlab.core.terms import TREATMENT
 from loanlab.reporting.numbers import number, span, with_interval
 from loanlab.reporting.report import Table
 

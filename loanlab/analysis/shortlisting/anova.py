@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from loanlab.analysis.least_squares import Floats
+from loanlab.core.arrays import Floats
 
 
 class FTest(NamedTuple):

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from loanlab.analysis.coefficients import means_by
-from loanlab.analysis.least_squares import Floats
 from loanlab.analysis.shortlisting import anova
 from loanlab.analysis.shortlisting.bands import BANDS, Band, band_of
 from loanlab.analysis.shortlisting.slopes import Slope, within_correlation, within_slope
 from loanlab.analysis.shortlisting.tidy import OUTCOMES
+from loanlab.core.arrays import Floats
 
 FACTORS = {"level": "Levels", "band": "Bands"}
 SCALES = {"normalized": "from 0 to 1 within each person", "raw": "from 1 to 5"}

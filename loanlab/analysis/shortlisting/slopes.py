@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from loanlab.analysis.least_squares import Floats
+from loanlab.core.arrays import Floats
 
 
 class Slope(NamedTuple):

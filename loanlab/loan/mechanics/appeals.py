@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from loanlab.core.arrays import ScalarOrArray
 from loanlab.core.columns import Column, Columns, by_name
 from loanlab.core.outcomes import Outcome
 from loanlab.loan.mechanics.base import Mechanic
 from loanlab.loan.rules import Chance, Coins, Rules
-from loanlab.loan.transition import ScalarOrArray
 
 APPEALS = Outcome("appeals", "Appeals", "appeals", lambda play: np.nansum(play["appealed"], axis=0))
 

@@ -5,10 +5,11 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from loanlab.core.arrays import ScalarOrArray
 from loanlab.core.columns import Columns
 from loanlab.core.config import Keys
 from loanlab.core.outcomes import Outcome
-from loanlab.loan.transition import Decision, ScalarOrArray, Transition
+from loanlab.loan.transition import Decision, Transition
 
 
 class Application(NamedTuple):

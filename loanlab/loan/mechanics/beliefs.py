@@ -10,10 +10,10 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from loanlab.core.arrays import ScalarOrArray
 from loanlab.core.columns import Column, Columns, by_name
 from loanlab.core.outcomes import Outcome, Play
 from loanlab.loan.mechanics.base import Application, Mechanic
-from loanlab.loan.transition import ScalarOrArray
 
 
 def prize_chance(belief: ScalarOrArray, approved: ScalarOrArray) -> ScalarOrArray:

@@ -4,10 +4,10 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from loanlab.core.arrays import Floats, ScalarOrArray
 from loanlab.core.columns import Column, Columns, by_name
 from loanlab.loan.mechanics.base import Application, Mechanic
 from loanlab.loan.rules import TOP_LEVEL, score_range
-from loanlab.loan.transition import Floats, ScalarOrArray
 
 
 class Explanation(Mechanic):
