@@ -27,8 +27,12 @@ app = typer.Typer(
 )
 
 # In a study's order.
-for step in (new, translate, plan, packet, rehearse, launch, serve, pay, analyze, dynamics):
-    app.add_typer(step.app)
+_PLANNING = (new.new, translate.translate, plan.solve, plan.simulate, plan.power, packet.packet)
+_LAUNCHING = (rehearse.rehearse, launch.check, launch.prolific)
+_RUNNING = (serve.serve, serve.backup, serve.restore, serve.erase, pay.pay, analyze.analyze)
+for command in (*_PLANNING, *_LAUNCHING, *_RUNNING):
+    app.command()(command)
+app.add_typer(dynamics.models, name="dynamics", no_args_is_help=True)
 
 
 def main() -> None:

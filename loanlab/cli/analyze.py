@@ -10,10 +10,7 @@ import typer
 
 from loanlab.cli.options import OutFolder, parse_sizes
 
-app = typer.Typer()
 
-
-@app.command()
 def analyze(
     exports: Annotated[
         list[Path],

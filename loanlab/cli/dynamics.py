@@ -14,9 +14,7 @@ if TYPE_CHECKING:
 
     from loanlab.dynamics import Population
 
-app = typer.Typer()
 models = typer.Typer(help="Simulate the long-term effects of fairness criteria.")
-app.add_typer(models, name="dynamics", no_args_is_help=True)
 
 
 def _as_key(name: str) -> str:

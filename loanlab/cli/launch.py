@@ -8,16 +8,13 @@ import typer
 
 from loanlab.cli.options import Changes, ConfigName, load_config
 
-app = typer.Typer()
-
 _NO_PROJECT = (
     "prolific_project is not set, so Prolific will use your oldest project, and its currency."
 )
-People = Annotated[int, typer.Option("-n", metavar="N", min=1, help="How many people you pay.")]
+Headcount = Annotated[int, typer.Option("-n", metavar="N", min=1, help="How many people you pay.")]
 
 
-@app.command()
-def check(config: ConfigName, people: People = 400, changes: Changes = None) -> None:
+def check(config: ConfigName, people: Headcount = 400, changes: Changes = None) -> None:
     """List what to mend before recruiting, and what it can cost."""
     from loanlab.experiments import check_config
     from loanlab.recruiting import launch, terms
@@ -29,11 +26,10 @@ def check(config: ConfigName, people: People = 400, changes: Changes = None) -> 
         raise typer.Exit(1)
 
 
-@app.command()
 def prolific(
     config: ConfigName,
     link: Annotated[str, typer.Option(metavar="URL", help="The session-wide link.")],
-    people: People,
+    people: Headcount,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Where it goes. Left out, it is printed.")
     ] = None,

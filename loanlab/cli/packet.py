@@ -5,10 +5,7 @@ import typer
 
 from loanlab.cli.options import Changes, ConfigName, OutFolder, load_config
 
-app = typer.Typer()
 
-
-@app.command()
 def packet(
     config: ConfigName,
     out: OutFolder = Path("packet"),

@@ -7,10 +7,7 @@ import typer
 
 from loanlab.core.errors import LoanlabError
 
-app = typer.Typer()
 
-
-@app.command()
 def pay(
     ledger: Annotated[
         Path, typer.Option(metavar="FILE", help="The record of every batch. Always use the same.")

@@ -22,7 +22,6 @@ from loanlab.core.errors import LoanlabError
 if TYPE_CHECKING:
     from loanlab.reporting.report import Block
 
-app = typer.Typer()
 
 Seed = Annotated[
     int | None,
@@ -30,7 +29,6 @@ Seed = Annotated[
 ]
 
 
-@app.command()
 def solve(
     out: OutFolder,
     config: ConfigName = "study1",
@@ -60,7 +58,6 @@ def solve(
     typer.echo(f"\nOpen {out / 'report.html'}")
 
 
-@app.command()
 def simulate(
     config: ConfigName,
     n: Annotated[int, typer.Option("-n", metavar="N", help="How many participants.")],
@@ -102,7 +99,6 @@ def simulate(
         _show(assumed_of(design_of(chosen)))
 
 
-@app.command()
 def power(
     config: ConfigName,
     out: OutFolder,

@@ -5,10 +5,7 @@ import typer
 
 from loanlab.cli.options import Changes, ConfigName, OutFolder, load_config
 
-app = typer.Typer()
 
-
-@app.command()
 def rehearse(
     config: ConfigName,
     participants: Annotated[int, typer.Option("-n", metavar="N", help="How many bots.")] = 20,

@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-app = typer.Typer()
-
 Data = Annotated[
     Path | None,
     typer.Option(
@@ -15,7 +13,6 @@ Data = Annotated[
 ]
 
 
-@app.command()
 def serve(
     data: Data = None,
     host: Annotated[
@@ -29,7 +26,6 @@ def serve(
     otree_command.serve(data, host, port)
 
 
-@app.command()
 def backup(data: Data = None) -> None:
     """Copy the database, even while people are playing."""
     from loanlab.server.backups import back_up, contents
@@ -43,7 +39,6 @@ def backup(data: Data = None) -> None:
     typer.echo(copy)  # alone on stdout, for scripts
 
 
-@app.command()
 def restore(
     backup: Annotated[
         Path, typer.Argument(metavar="BACKUP", exists=True, dir_okay=False, help="A backup's file.")
@@ -61,7 +56,6 @@ def restore(
         typer.echo(f"What it held before is in {restored.replaced}. Pay anyone who is only there.")
 
 
-@app.command()
 def erase(
     person: Annotated[
         str, typer.Argument(metavar="ID", help="The platform's ID, or oTree's participant code.")

@@ -5,10 +5,7 @@ from typing import Annotated
 
 import typer
 
-app = typer.Typer()
 
-
-@app.command()
 def translate(
     config: Annotated[str, typer.Argument(help="A session config's name.")],
     language: Annotated[str, typer.Argument(help="Such as fr or pt_BR; en to reword English.")],

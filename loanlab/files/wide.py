@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from loanlab.core.columns import OTREE_PARTICIPANT, player_column
+from loanlab.core.columns import ENDING, OTREE_PARTICIPANT, STATUS, player_column
 from loanlab.core.exclusions import CONSENT_REVOKED
 from loanlab.core.spreadsheet import unguard
 from loanlab.files.people import Person, utc_time
@@ -39,11 +39,9 @@ def read_wide(path: Path | str, fields: Collection[str] = ()) -> Sheet:
             f"{sheet.path} is the export of one app. "
             'In the admin, open Data and download "All apps" (all_apps_wide.csv)'
         )
-    if "participant.ending" not in sheet:
-        raise SheetError(
-            f"{sheet.path} is not the wide export of a loanlab study: "
-            "it has no column participant.ending"
-        )
+    if ENDING not in sheet:
+        cause = f"it has no column {ENDING}"
+        raise SheetError(f"{sheet.path} is not the wide export of a loanlab study: {cause}")
     if not sheet.rows:
         raise SheetError(f"{sheet.path} has a header but no participants")
     return sheet
@@ -104,7 +102,7 @@ def _progress(sheet: Sheet) -> Iterable[tuple[bool, bool, int, int]]:
     """Taking back one's consent comes after everything else, though it empties cells."""
     return zip(
         map(bool, flags(sheet, WITHDRAWN)),
-        (status in CONSENT_REVOKED for status in texts(sheet, "participant.submission_status")),
+        (status in CONSENT_REVOKED for status in texts(sheet, STATUS)),
         (page or 0 for page in sheet.optional("participant._index_in_pages", int)),
         (len(row) - row.count("") for row in sheet.rows),
         strict=True,

@@ -10,7 +10,7 @@ from loanlab.analysis.pipeline import analyze
 from loanlab.analysis.results import Exhibits, Options
 from loanlab.analysis.shortlisting import report as layout
 from loanlab.analysis.shortlisting.findings import shortlisting_results
-from loanlab.cli.analyze import app
+from loanlab.cli import app
 from loanlab.core.errors import LoanlabError
 from loanlab.planning.rehearsal import rehearse
 from loanlab.project import session_config
@@ -45,7 +45,9 @@ def results_of(export, folder):
 def test_rehearse_then_analyze_gives_the_papers_degrees_of_freedom_and_scipys_f(
     rehearsed, tmp_path
 ):
-    run = CliRunner().invoke(app, [str(rehearsed), "--out", str(tmp_path), "--include-test-data"])
+    run = CliRunner().invoke(
+        app, ["analyze", str(rehearsed), "--out", str(tmp_path), "--include-test-data"]
+    )
     assert "20 are analyzed" in run.output
     ours = pd.read_csv(tmp_path / "anova.csv").set_index(["outcome", "factor"])
 

@@ -21,9 +21,9 @@ from loanlab.recruiting.prolific_api.replies import (
     Titled,
 )
 
-Action = Literal["PUBLISH", "PAUSE", "START", "STOP"]
+StudyAction = Literal["PUBLISH", "PAUSE", "START", "STOP"]
 
-_ALREADY_DONE: dict[Action, tuple[str, ...]] = {
+_ALREADY_DONE: dict[StudyAction, tuple[str, ...]] = {
     "PUBLISH": ("PUBLISHING", "ACTIVE", "PAUSED", "AWAITING REVIEW", "COMPLETED"),
     "PAUSE": ("PAUSED",),
     "START": ("ACTIVE",),
@@ -76,7 +76,7 @@ class Prolific:
     def study(self, study: str) -> Listing:
         return Listing.read(self._api.ask("GET", _path("studies", study)))
 
-    def transition(self, study: str, action: Action) -> None:
+    def transition(self, study: str, action: StudyAction) -> None:
         if self.study(study).status not in _ALREADY_DONE[action]:
             self._api.post_once(_path("studies", study, "transition"), {"action": action})
 

@@ -7,7 +7,7 @@ from typing import Any
 from otree.models import Participant, Session
 
 from loanlab.core import signs
-from loanlab.core.columns import player_column
+from loanlab.core.columns import ENDING, player_column
 from loanlab.core.exclusions import first_exclusion, headers_of
 from loanlab.core.factors import Factor
 from loanlab.core.money import to_cents
@@ -66,7 +66,7 @@ def _people(session: Session, factors: tuple[Factor, ...]) -> list[Attendee]:
     headers = [*_HEADERS, *headers_of(exclusions)]
     people = []
     for row in sample.rows(session, headers, Participant.time_started_utc.isnot(None)):
-        ending = Ending(stored) if (stored := row.get("participant.ending")) else None
+        ending = Ending(stored) if (stored := row.get(ENDING)) else None
         exclusion = first_exclusion(row, exclusions)
         levels = [_level(f.key, row[f.header]) for f in factors if f.header in row]
         cell = ", ".join(levels) if len(levels) == len(factors) else None  # once all are assigned
