@@ -52,17 +52,7 @@ def check_config(config: Config) -> None:
     if "loan_game" in apps and "debrief" in apps and "survey" not in apps:
         raise ConfigError("app_sequence needs survey, whose last page sets the bonus")
     for experiment in experiments_in(config):
-        _check_hypotheses(Design(experiment, config))
-
-
-def _check_hypotheses(design: Design) -> None:
-    constant = set.intersection(*map(design.experiment.constant_outcomes, design.cell_configs))
-    for hypothesis in read_hypotheses(design):
-        if hypothesis.outcome in constant:
-            raise ConfigError(
-                f"in hypotheses, {hypothesis.name}: no sample can test it, "
-                f"because these rules make {hypothesis.outcome} the same for everyone"
-            )
+        read_hypotheses(Design(experiment, config))
 
 
 def check_spelling(config_name: str, keys: Iterable[str]) -> None:

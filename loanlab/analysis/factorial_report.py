@@ -1,5 +1,6 @@
 """The report's tables and figure for a researcher's own design."""
 
+from itertools import product
 from math import ceil
 from textwrap import fill
 from typing import Any
@@ -9,6 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from loanlab.analysis.factorial import describe_cells
 from loanlab.analysis.models import TERMS
 from loanlab.analysis.results import Exhibits
 from loanlab.analysis.sentences import (
@@ -24,7 +26,7 @@ from loanlab.core.factors import cross
 from loanlab.core.hypotheses import read_hypotheses
 from loanlab.core.terms import where_measured
 from loanlab.reporting.figures import INK, PALETTE, legend_above, new_figure, styled
-from loanlab.reporting.numbers import number, p_value, span, with_interval
+from loanlab.reporting.numbers import number, p_value, span, spec_for, with_interval
 from loanlab.reporting.report import Block, Bullets, Table
 
 STAR = "* The 95% interval leaves out zero."
@@ -117,6 +119,31 @@ def factorial_blocks(
     return blocks
 
 
+def group_blocks(
+    design: Design, people: pd.DataFrame, name: str, exhibits: Exhibits
+) -> list[Block]:
+    """The cells' means pool the groups, which would hide an effect that differs between them."""
+    outcomes = dict.fromkeys(
+        claim.outcome
+        for claim in read_hypotheses(design)
+        if any("group" in contrast.uses for contrast in claim.term.contrasts)
+    )
+    if not outcomes or len(design.cells) > MOST_CELLS_SHOWN:
+        return []
+    members = {group: people[people["applicant_group"] == group] for group in design.groups}
+    cells = (
+        (
+            row["cell"] or "Everyone",
+            f"{design.outcomes[outcome].title}, {group}",
+            f"{number(row['mean'])} ({number(row['sd'])}), n = {row['n']:,}",
+        )
+        for outcome, (group, own) in product(outcomes, members.items())
+        for row in describe_cells(design, own, [outcome]).to_dict("records")
+    )
+    table = Table.of_cells(cells, "Cell", f"Means and SDs by cell and group: {name}")
+    return [exhibits.table(f"{name}_cells_by_group", table)]
+
+
 @styled
 def draw_cells(design: Design, means: pd.DataFrame) -> Figure:
     """The first factor's levels are colours, if there are others to be the rows."""
@@ -206,4 +233,5 @@ def _as_tested(row: dict[Any, Any]) -> str:
     """A hypothesis's estimate. Two one-sided tests at 5% go by the 90% interval."""
     if pd.isna(row["bound"]) or pd.isna(row["estimate"]):
         return with_interval(row)
-    return f"{number(row['estimate'])} {span(row['ci90_low'], row['ci90_high'], row['bound'])}"
+    ends = row["ci90_low"], row["ci90_high"]
+    return f"{number(row['estimate'], 'z' + spec_for(*ends))} {span(*ends, row['bound'])}"

@@ -8,7 +8,7 @@ from loanlab.core.factors import Factor
 from loanlab.core.hypotheses import Hypothesis
 from loanlab.core.outcomes import Outcome
 from loanlab.core.terms import Contrast, Term
-from loanlab.reporting.numbers import number, p_in_words
+from loanlab.reporting.numbers import number, p_in_words, spec_for
 
 _Key = TypeVar("_Key")
 
@@ -83,35 +83,37 @@ def verdict_in_words(design: Design, claim: Hypothesis, row: dict[Any, Any]) -> 
     opening = f"{name} is {row['verdict'].replace('_', ' ')}"
     test = "equivalence test, " if claim.bound else ""
     evidence = f"{interval}; {test}Holm's {p_in_words(row['p_holm'])}"
-    effect = effect_in_words(design, claim.term, claim.outcome, row["estimate"])
+    effect = effect_in_words(design, claim.term, claim.outcome, row["estimate"], _spec(row))
     return f"{opening}: {effect} ({evidence})."
 
 
 def finding(design: Design, term: Term, row: dict[Any, Any]) -> str:
     """`row` is the term's in coefficients.csv."""
-    effect = effect_in_words(design, term, row["outcome"], row["estimate"])
+    effect = effect_in_words(design, term, row["outcome"], row["estimate"], _spec(row))
     return f"{capitalized(effect)} ({interval_in_words(row, _ways(term, row['outcome']))})."
 
 
-def effect_in_words(design: Design, term: Term, name: str, value: float) -> str:
+def effect_in_words(design: Design, term: Term, name: str, value: float, spec: str) -> str:
     """Such as "people under the fair AI made 1.20 more loan applications than those under …"."""
     outcome = design.outcomes[name]
     *inner, last = term.contrasts
     way = _ways(term, name)[int(value >= 0)]
-    amount = f"{number(abs(value))} {outcome.unit} {way}"
+    size = number(abs(value), spec)
+    amount = f"{size} {outcome.unit} {way}"
     subject = _named(outcome)
     if len(inner) == 1 and not inner[0].is_slope:
         who, whom = sides_in_words(design, inner[0])
         subject = f"the difference in {subject}, of people {who} minus those {whom},"
     elif inner:
         subject = f"the effect of {':'.join(part.name for part in inner)} on {subject}"
+        subject += "".join(f", {_per_unit(part)}," for part in inner if part.is_slope)
     if last.is_slope:
-        return f"{subject} was {amount} for each further unit of {last.name}"
+        return f"{subject} was {amount} {_per_unit(last)}"
     who, whom = sides_in_words(design, last)
     if inner:
         return f"{subject} was {amount} among people {who} than among those {whom}"
     if outcome.name in _COUNTS:
-        deed = f"made {number(abs(value))} {way} {_COUNTS[outcome.name]}"
+        deed = f"made {size} {way} {_COUNTS[outcome.name]}"
     else:
         deed = f"scored {amount} on {subject}"
     return f"people {who} {deed} than those {whom}"
@@ -139,7 +141,9 @@ def interval_in_words(
     """
     column = "ci" if percent == 95 else f"ci{percent}"
     low, high = row[f"{column}_low"], row[f"{column}_high"]
-    ends = [number(size, ".1g" if 0 < size < 0.005 else ",.2f") for size in (abs(low), abs(high))]
+    spec = spec_for(low, high)
+    sizes = abs(low), abs(high)
+    ends = [number(at, ".1g" if at and not float(format(at, spec[1:])) else spec) for at in sizes]
     if low < 0 < high:
         ends = [f"{end} {way}" for end, way in zip(ends, ways, strict=True)]
     elif low < 0:
@@ -180,6 +184,16 @@ def capitalized(sentence: str) -> str:
 def in_a_sentence(title: str) -> str:
     """Without its capital, unless it begins with an abbreviation."""
     return title if title[:2].isupper() else title[:1].lower() + title[1:]
+
+
+def _spec(row: dict[Any, Any]) -> str:
+    return spec_for(row["ci_low"], row["ci_high"])
+
+
+def _per_unit(slope: Contrast) -> str:
+    """With the range, since one unit can be far more or less than the design spans."""
+    levels = slope.division.levels
+    return f"for each further unit of {slope.name} (levels {min(levels):g} to {max(levels):g})"
 
 
 def _ways(term: Term, outcome: str) -> tuple[str, str]:

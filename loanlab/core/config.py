@@ -10,6 +10,11 @@ from loanlab.core.errors import ConfigError
 
 Config = Mapping[str, Any]
 
+_IN_PLAIN_WORDS = {
+    "model_type": "it should be a dictionary",
+    "tuple_type": "it should be a list",
+}
+
 
 class Keys(BaseModel):
     """Some keys of a session config: frozen, validated and documented."""
@@ -47,6 +52,7 @@ def _describe(problem: ErrorDetails) -> str:
     if not problem["loc"]:
         return reason
     reason = reason.replace("Input should", "it should")
+    reason = _IN_PLAIN_WORDS.get(problem["type"], reason)
     place = ".".join(map(str, problem["loc"]))
     if problem["type"] == "missing":
         return f"{place} is missing"

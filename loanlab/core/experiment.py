@@ -72,9 +72,13 @@ class Experiment:
         """The built-in outcomes of a design whose cells have these configs."""
         return ()
 
-    def constant_outcomes(self, config: Config) -> set[str]:
-        """The names of those that are the same for everyone under one cell's config."""
-        return set()
+    def constant_outcomes(self, config: Config) -> dict[str, str]:
+        """Those that are the same for everyone under one cell's config, and why."""
+        return {}
+
+    def idle_keys(self, config: Config) -> dict[str, str]:
+        """Those that change nothing for people under one cell's config, and why."""
+        return {}
 
     def defaults(self) -> dict[str, Any]:
         sections = (self.declarations, *self.sections)

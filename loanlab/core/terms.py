@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from loanlab.core.design import Design
 from loanlab.core.errors import ConfigError
 
-_LEVEL = re.compile(r"(\w+)\s*\[(.*)\]")
+_LEVEL = re.compile(r"(\w+)\s*\[([^\]]*)\]")
 
 
 class Division(NamedTuple):
@@ -57,6 +57,8 @@ class Term:
 
 def read_term(text: str, design: Design, outcome: str = "") -> Term:
     """The term that `text` spells, with its parts in the design's order."""
+    if "*" in text:
+        raise ConfigError(f"there is no term {text!r:.80}: write a product with a colon, as in a:b")
     known = contrasts_of(design, outcome)
     try:
         parts = [_find(part.strip(), known) for part in text.split(":")]

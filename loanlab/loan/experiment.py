@@ -18,7 +18,7 @@ from loanlab.loan.lenders import Lender
 from loanlab.loan.mechanics import MECHANICS, Switches
 from loanlab.loan.outcomes import PAPER_OUTCOMES
 from loanlab.loan.procedure import Procedure
-from loanlab.loan.rules import MOST_ROUNDS, TOP_LEVEL, Rules
+from loanlab.loan.rules import MOST_ROUNDS, TOP_LEVEL, Rules, Scheme
 
 _ATTENTION = player_column("survey", survey.ATTENTION_CHECK.name)
 _OUTSIDE = "participant.outside_groups"
@@ -29,6 +29,20 @@ _HIDDEN_RULES = {
     "improvement_easy_chance", "improvement_hard_chance", "crowd_min", "crowd_max", "crowd_share",
     "fixed_bonus",
 }  # fmt: skip
+_SLOPES = _AT_RANDOM["improvement"]
+# The keys that matter only where another has one of some values.
+_NEEDS: dict[str, tuple[str, tuple[FactorLevel, ...]]] = {
+    "approval_bias": ("treatment", ("unfair",)),
+    "improvement_cost": ("improvement", ("constant", *_SLOPES)),
+    "improvement_chance": ("improvement", ("constant",)),
+    "improvement_easy_chance": ("improvement", _SLOPES),
+    "improvement_hard_chance": ("improvement", _SLOPES),
+    "appeal_cost": ("appeals", (True,)),
+    "appeal_chance": ("appeals", (True,)),
+    "belief_prize": ("beliefs", ("paid",)),
+    "markets": ("lender", ("learning",)),
+    "lender_prior": ("lender", ("learning",)),
+}
 
 
 class Loan(Experiment):
@@ -101,12 +115,22 @@ class Loan(Experiment):
         added = (outcome for mechanic in mechanics for outcome in mechanic.outcomes())
         return (*PAPER_OUTCOMES, *dict.fromkeys(added))
 
-    def constant_outcomes(self, config: Config) -> set[str]:
-        rules, procedure = Rules.from_config(config), Procedure.from_config(config)
-        if rules.max_rounds == 1:
-            return {"improvement", "retention"}
-        can_improve = procedure.offers_improvement and rules.start_level_min < TOP_LEVEL
-        return set() if can_improve else {"improvement"}
+    def constant_outcomes(self, config: Config) -> dict[str, str]:
+        game = Condition.from_config(config)
+        if game.rules.max_rounds == 1:
+            return dict.fromkeys(["improvement", "retention"], "max_rounds is 1")
+        if game.scheme == Scheme.NONE:
+            return {"improvement": "improvement is none"}
+        is_at_the_top = game.rules.start_level_min == TOP_LEVEL
+        return {"improvement": f"start_level_min is {TOP_LEVEL}"} if is_at_the_top else {}
+
+    def idle_keys(self, config: Config) -> dict[str, str]:
+        values = {key: at for section in self.sections for key, at in section.from_config(config)}
+        return {
+            key: f"{switch} is {values[switch]}"
+            for key, (switch, needed) in _NEEDS.items()
+            if values[switch] not in needed
+        }
 
 
 LOAN = Loan()

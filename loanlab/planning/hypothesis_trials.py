@@ -56,6 +56,7 @@ class HypothesisTrials:
         self.fewest = max(model.fewest_people for model in self.models)
         self.large = min(10 * self.fewest, 3000)
         self.aims = {claim.name: claim.name for claim in hypotheses}
+        self.is_null = not any(h.bound or self.effects[h.name] for h in hypotheses)
         self.main_aims = list(self.aims)
         self.goals = {aim: f"for {aim}" for aim in self.aims}
 

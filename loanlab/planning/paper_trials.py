@@ -68,6 +68,7 @@ class PaperTrials:
             self.parts = [design_of({**config, "improvement": at}) for at in dict.fromkeys(schemes)]
         self.fewest = models.FEWEST_PEOPLE * len(self.parts)
         self.large = 20 * self.fewest
+        self.is_null = self.effect == 0
         self.main_aims = ["detect"]  # the other is what one asks of a null result
         self.aims = {
             "detect": f"Detect {number(self.effect, 'g')}",

@@ -41,6 +41,8 @@ class Trials(Protocol):
     """Each of them as it follows "80% power"."""
     main_aims: list[str]
     """Those that the advised sample must reach."""
+    is_null: bool
+    """Whether the studies look for effects, and have none."""
     fewest: int
     """The smallest sample that `analyze` accepts."""
     large: int

@@ -33,19 +33,21 @@ def write_power(result: Power, source: str, out: Path) -> list[Block]:
         "Power rises with the number of participants. The next table gives the values.",
     )
     advice, curve = _advice(result, needed), _curve_table(result)
-    samples = _needed_table(result, needed)
+    samples = [_needed_table(result, needed)] if len(needed) else []
     assumptions = Bullets([*result.trials.assumptions, *result.budget.assumptions])
     sections = [
-        Section("Sample needed", [advice, samples]),
+        Section("Sample needed", [advice, *samples]),
         Section("What this assumes", [assumptions]),
         Section("Power curve", [chart, curve]),
     ]
     subtitle = f"{source} {result.studies:,} studies of each size, seed {result.seed}."
     write_report(out / "report.html", "Power", sections, subtitle=subtitle, stamp=STAMP)
-    return [subtitle, assumptions, curve, samples, advice]
+    return [subtitle, assumptions, curve, *samples, advice]
 
 
 def _advice(result: Power, needed: pd.DataFrame) -> str:
+    if result.trials.is_null:
+        return "With an effect of 0, the share of studies that find one is the false-positive rate."
     aims = result.trials.main_aims
     goal = result.trials.goals[aims[0]] if len(aims) == 1 else "for each hypothesis"
     enough = needed[needed["aim"].isin(aims) & (needed["power"] == 0.8)]

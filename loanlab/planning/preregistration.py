@@ -74,7 +74,8 @@ def _predictions(design: Design) -> Iterator[str]:
             found = f"any effect of {term.name} on {outcome.name} lies within "
             found += f"±{claim.bound:g} {outcome.unit}"
         elif claim.effect:
-            found = effect_in_words(design, term, outcome.name, claim.effect)
+            spec = ",.2f" if round(claim.effect, 2) == claim.effect else "g"
+            found = effect_in_words(design, term, outcome.name, claim.effect, spec)
             found += ". We predict that direction; the size serves to plan the sample"
         else:
             found = f"{term.name} has an effect on {outcome.name}, in either direction"

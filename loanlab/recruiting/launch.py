@@ -7,6 +7,7 @@ from loanlab.core.study import Ending, Study
 from loanlab.experiments import design_of, experiments_in
 from loanlab.project import find_project
 from loanlab.recruiting import prolific, recaptcha, terms
+from loanlab.recruiting.futility import design_problems
 from loanlab.recruiting.proofreading import wording_problems
 
 
@@ -34,7 +35,8 @@ def launch_problems(config: Config, in_memory: bool = False) -> list[str]:
             f"and expected_minutes is {study.expected_minutes}."
         )
     if experiments_in(config):
-        problems += wording_problems(design_of(config), find_project())
+        design, project = design_of(config), find_project()
+        problems += [*design_problems(design, project), *wording_problems(design, project)]
     if missing := recaptcha.missing_key():
         problems.append(f"Set {missing} in the environment: reCAPTCHA needs both of its keys.")
     if in_memory:

@@ -1,6 +1,7 @@
 """How every report writes a number."""
 
 from collections.abc import Mapping
+from math import floor, log10
 from typing import Any
 
 import pandas as pd
@@ -13,11 +14,19 @@ def number(value: Any, spec: str = "z,.2f") -> str:
     return MISSING if pd.isna(value) else format(value, spec).replace("-", "−")
 
 
+def spec_for(low: Any, high: Any) -> str:
+    """Two decimals, or more for an interval that they cannot resolve, such as a slope's."""
+    is_narrow = pd.notna(low) and 1e-9 < high - low < 0.02
+    return f",.{1 - floor(log10(high - low)) if is_narrow else 2}f"
+
+
 def span(low: Any, high: Any, bound: float | None = None) -> str:
     """No end is rounded so as to hide on which side of zero, or of ±`bound`, it lies."""
     if pd.isna(low):
         return MISSING
-    ends = (number(end, ",.4f" if round(abs(end), 2) == bound else ",.2f") for end in (low, high))
+    spec = spec_for(low, high)
+    at_bound = ",.4f" if spec in (",.2f", ",.3f") else spec
+    ends = (number(end, at_bound if round(abs(end), 2) == bound else spec) for end in (low, high))
     return f"[{', '.join(ends)}]"
 
 
@@ -25,7 +34,8 @@ def with_interval(row: Mapping[Any, Any], value: str = "estimate", mark: str = "
     """Such as "1.20* [0.30, 2.10]", from a row that has `ci_low` and `ci_high`."""
     if pd.isna(row[value]):
         return MISSING
-    return f"{number(row[value])}{mark} {span(row['ci_low'], row['ci_high'])}"
+    ends = row["ci_low"], row["ci_high"]
+    return f"{number(row[value], 'z' + spec_for(*ends))}{mark} {span(*ends)}"
 
 
 def p_value(p: float) -> str:

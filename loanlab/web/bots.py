@@ -8,6 +8,7 @@ import otree.bots.bot
 from otree import settings
 from otree.bots.bot import ParticipantBot, PlayerBot, Submission
 from otree.common import expand_choice_tuples
+from sqlalchemy import Boolean, Integer
 
 from loanlab.core.draws import Stream
 from loanlab.core.questionnaire import Scale
@@ -77,7 +78,14 @@ def any_answers(player: Any, names: list[str], rng: np.random.Generator) -> dict
     """A valid answer for each field, so that bots also pass a question that a researcher adds."""
     answers = {}
     for name in names:
-        options = getattr(type(player), name).form_props
-        choices = expand_choice_tuples(options.get("choices"))
-        answers[name] = pick(choices, rng)[0] if choices else options.get("min") or 0
+        field = getattr(type(player), name)
+        lowest, highest = field.form_props.get("min") or 0, field.form_props.get("max")
+        if choices := expand_choice_tuples(field.form_props.get("choices")):
+            answers[name] = pick(choices, rng)[0]
+        elif isinstance(field.type, Boolean):
+            answers[name] = pick([False, True], rng)
+        elif isinstance(field.type, Integer) and highest is not None:
+            answers[name] = int(rng.integers(lowest, highest + 1))
+        else:
+            answers[name] = lowest
     return answers

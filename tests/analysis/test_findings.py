@@ -19,7 +19,7 @@ from loanlab.analysis.sentences import verdict_in_words
 from loanlab.core.hypotheses import read_hypotheses
 from loanlab.experiments import design_of
 from loanlab.project import session_config
-from loanlab.reporting.numbers import span
+from loanlab.reporting.numbers import span, with_interval
 from tests.support.exports import leave, save, synthetic
 from tests.support.reports import analyzed
 
@@ -227,3 +227,15 @@ def test_a_sentence_has_the_direction_of_its_estimate(term, value, words):
     assert (
         "2.00 fewer to 3.00 more" if " made " in words else "2.00 lower to 3.00 higher"
     ) in sentence
+
+
+def test_a_small_slope_keeps_its_digits():
+    row = {"estimate": 0.00104, "ci_low": 0.00061, "ci_high": 0.00147}
+    assert with_interval(row) == "0.00104 [0.00061, 0.00147]"
+    declared = {"start_coins": [600, 2000]}
+    claims = {"H1": {"outcome": "retention", "term": "start_coins"}}
+    design = design_of(session_config("study1", {"factors": declared, "hypotheses": claims}))
+    row |= {"verdict": "supported", "p_holm": 0.01}
+    sentence = verdict_in_words(design, read_hypotheses(design)[0], row)
+    assert "0.00104 rounds higher" in sentence
+    assert "95% CI 0.00061 to 0.00147" in sentence

@@ -118,21 +118,13 @@ def test_shortlisting_takes_scales_but_no_factors():
 
 
 @pytest.mark.parametrize(
-    ("outcome", "rules"),
+    ("changes", "cause"),
     [
-        ("improvement", {"improvement": "none"}),
-        ("improvement", {"start_level_min": 10, "start_level_max": 10}),
-        ("improvement", {"max_rounds": 1}),
-        ("retention", {"max_rounds": 1}),
+        ({"hypotheses": {"H1": {"outcome": "retention", "term": "fair_ai*group[blue]"}}}, "colon"),
+        ({"hypotheses": {"H1": {"covariates": "risk"}}}, "it should be a list"),
+        ({"scales": {"trust": ["I rely on it."]}}, "it should be a dictionary"),
     ],
 )
-def test_a_hypothesis_on_an_outcome_that_cannot_vary_is_refused(outcome, rules):
-    hypotheses = {"H1": {"outcome": outcome, "term": "fair_ai"}}
-    with pytest.raises(ConfigError, match=f"H1: no sample can test it.* {outcome} the same"):
-        check_config(STUDY | rules | {"hypotheses": hypotheses})
-
-
-def test_an_outcome_that_varies_in_one_cell_can_be_tested():
-    hypotheses = {"H1": {"outcome": "improvement", "term": "fair_ai"}}
-    config = STUDY | {"factors": {"improvement": ["none", "constant"]}, "hypotheses": hypotheses}
-    assert check_config(config) is None
+def test_a_slip_in_a_declaration_is_explained_in_plain_words(changes, cause):
+    with pytest.raises(ConfigError, match=cause):
+        check_config(STUDY | changes)

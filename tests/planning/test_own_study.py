@@ -171,3 +171,9 @@ def test_solve_follows_the_cells_of_a_design_that_varies_the_rules(tmp_path):
         (5, "constant"),
         (10, "constant"),
     }
+
+
+def test_power_with_no_effect_is_called_the_false_positive_rate(tmp_path):
+    shown = run(f"power study1 -n 100 --effect 0 --studies 20 --out {tmp_path}", EXAMPLE)
+    assert "false-positive rate" in shown
+    assert "Empty DataFrame" not in shown

@@ -69,3 +69,10 @@ def test_a_researchers_words_stay_text():
     scales = {"mood": {"items": ["<b>I am</b> *glad*\n## [here](there)", "I am sad."]}}
     measures = answers(session_config("shortlisting", {"scales": scales}))[3]
     assert r"\<b>I am\</b> \*glad\* ## [here]\(there)" in measures
+
+
+def test_a_small_slope_is_registered_at_its_size():
+    claim = {"outcome": "retention", "term": "start_coins", "effect": 0.001}
+    declared = {"factors": {"start_coins": [600, 2000]}, "hypotheses": {"H1": claim}}
+    draft = answers(session_config("study1", declared), 100)
+    assert "0.001 rounds higher for each further unit of start_coins" in draft[2]

@@ -96,7 +96,13 @@ def _apart(results: LoanResults) -> list[str]:
     settings = pd.DataFrame([result.study.settings for result in results.studies])
     differing = ", ".join(settings.columns[settings.nunique(dropna=False) > 1])
     names = ", ".join(result.name for result in results.studies)
-    why = f"have different rules ({differing})" if differing else "differ in scales, or are pilots"
+    pools = [result.study for result in results.studies]
+    causes = {
+        f"have different rules ({differing})": differing,
+        "have different scales": len({frozenset(pool.design.scales) for pool in pools}) > 1,
+        "include a pilot": len({pool.pilot for pool in pools}) > 1,
+    }
+    why = " and ".join(cause for cause, holds in causes.items() if holds)
     return [f"These {why}, so they are analyzed apart: {names}."]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from loanlab.analysis.factorial_report import factorial_blocks
+from loanlab.analysis.factorial_report import factorial_blocks, group_blocks
 from loanlab.analysis.loan import descriptives, figures, robustness, tables
 from loanlab.analysis.loan.banks import bank_blocks
 from loanlab.analysis.loan.methods import unlike_the_paper
@@ -43,8 +43,11 @@ def _own_design(result: StudyResults, exhibits: Exhibits) -> list[Block]:
         return []
     if result.people.empty:
         return [_NOBODY]
-    study, coefficients = result.study, result.factorial_coefficients
-    return factorial_blocks(study.design, coefficients, result.cell_means, study.name, exhibits)
+    design, name = result.design, result.name
+    return [
+        *factorial_blocks(design, result.factorial_coefficients, result.cell_means, name, exhibits),
+        *group_blocks(design, result.people, name, exhibits),
+    ]
 
 
 def _main_results(result: StudyResults, exhibits: Exhibits) -> list[Block]:

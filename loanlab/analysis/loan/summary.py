@@ -105,10 +105,10 @@ def _own_effects(result: StudyResults) -> list[str]:
 def _who(result: StudyResults) -> str:
     design, people = result.design, result.people
     fair, decider = int(people["fair_ai"].sum()), result.decider
-    arms = {
-        f"a fair {decider}": fair,
-        f"an unfair {decider} that favoured the {design.groups[0]} group": len(people) - fair,
-    }
+    unfair = f"an unfair {decider} that favoured the {design.groups[0]} group"
+    if any(cell["approval_bias"] == 0 for cell in design.cell_configs):
+        unfair += " except where approval_bias was 0"
+    arms = {f"a fair {decider}": fair, unfair: len(people) - fair}
     split = [f"{size:,} to {arm}" for arm, size in arms.items() if size]
     text = f"We analyzed {counted(len(people))} who applied for loans in a game"
     text += f": {', and '.join(split)}." if split else "."
