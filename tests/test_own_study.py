@@ -79,12 +79,12 @@ def test_a_recipe_of_the_docs_runs_from_rehearsal_to_verdict(project, recipe, ou
 def test_the_report_of_the_dose_recipe_shows_what_its_hypothesis_is_about(project):
     run("simulate dose -n 300 --seed 1 --out dose.csv")
     run("analyze dose.csv --include-test-data --out results")
-    report = (project / "results" / "report.html").read_text("utf-8")
+    report = re.sub("<.*?>", "", (project / "results" / "report.html").read_text("utf-8"))
     assert "for each further unit of approval_bias (levels 0 to 0.1), was" in report
     assert "favoured the red group except where approval_bias was 0" in report
     people = pd.read_csv("results/participants.csv").query("approval_bias == 0.1")
     for _, own in people.groupby("applicant_group")["retention"]:
-        assert f"{own.mean():.2f} ({own.std():.2f}), n = {len(own)}" in report
+        assert f"{own.mean():.2f} ({own.std():.2f}) [n = {len(own)}]" in report
 
 
 @pytest.mark.parametrize("field", ["BooleanField(label='Sure?')", "IntegerField(min=1, max=7)"])

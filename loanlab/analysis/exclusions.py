@@ -93,9 +93,9 @@ def screen(export: pd.DataFrame, reasons: Sequence[Reason]) -> pd.DataFrame:
     """
     reasons = sorted(reasons, key=lambda reason: not reason.withholds)
     applies = [reason.applies(export).to_numpy(dtype=bool) for reason in reasons]
-    places = np.select(applies, list(range(len(reasons))), -1)
-    # For each row, the fields of its first reason. They are empty if it has none.
-    first = pd.DataFrame(map(vars, reasons)).reindex(places).set_axis(export.index)
+    places = np.select(applies, list(range(len(reasons))), default=len(reasons))
+    fields = pd.DataFrame([*map(vars, reasons), {}])  # the empty last row is for those with none
+    first = fields.iloc[places].set_axis(export.index)
     app = cells(export, "participant._current_app_name").fillna(ENTRY_APPS[0])
     steps = {
         Reached.NOTHING: first["name"].isin([NEVER_ARRIVED.name, TEST_DATA.name, PREVIEW.name]),

@@ -22,7 +22,7 @@ from loanlab.analysis.sentences import (
     verdict_in_words,
 )
 from loanlab.core.design import Design
-from loanlab.core.factors import cross
+from loanlab.core.factors import Cell, cross
 from loanlab.core.hypotheses import read_hypotheses
 from loanlab.core.terms import where_measured
 from loanlab.reporting.figures import INK, PALETTE, legend_above, new_figure, styled
@@ -133,14 +133,15 @@ def group_blocks(
     members = {group: people[people["applicant_group"] == group] for group in design.groups}
     cells = (
         (
-            row["cell"] or "Everyone",
+            _levels(design.cells[row["index"]]),
             f"{design.outcomes[outcome].title}, {group}",
-            f"{number(row['mean'])} ({number(row['sd'])}), n = {row['n']:,}",
+            f"{number(row['mean'])} ({number(row['sd'])}) [n = {row['n']:,}]",
         )
         for outcome, (group, own) in product(outcomes, members.items())
-        for row in describe_cells(design, own, [outcome]).to_dict("records")
+        for row in describe_cells(design, own, [outcome]).reset_index().to_dict("records")
     )
-    table = Table.of_cells(cells, "Cell", f"Means and SDs by cell and group: {name}")
+    caption = f"Means and SDs by cell and group: {name}"
+    table = Table.of_cells(cells, _factor_keys(design), caption)
     return [exhibits.table(f"{name}_cells_by_group", table)]
 
 
@@ -192,8 +193,7 @@ def draw_cells(design: Design, means: pd.DataFrame) -> Figure:
 
 def _means_table(design: Design, means: pd.DataFrame, study: str) -> Table:
     sizes = means.groupby(level=0)["n"].max().reindex(range(len(design.cells)))
-    levels = [", ".join(map(str, cell.values())) or "Everyone" for cell in design.cells]
-    heading = ", ".join(factor.key for factor in design.factors) or "Cell"
+    levels, heading = list(map(_levels, design.cells)), _factor_keys(design)
     shown = {
         design.outcomes[str(outcome)].title: (
             own["mean"].map(number) + " (" + own["sd"].map(number) + ")"
@@ -203,6 +203,14 @@ def _means_table(design: Design, means: pd.DataFrame, study: str) -> Table:
     frame = pd.DataFrame({heading: levels, "People": sizes.astype("Int64")} | shown)
     note = " ".join(_partly_measured(design, means))
     return Table(frame, f"Means and SDs by cell: {study}", note=note, right=shown)
+
+
+def _factor_keys(design: Design) -> str:
+    return ", ".join(factor.key for factor in design.factors) or "Cell"
+
+
+def _levels(cell: Cell) -> str:
+    return ", ".join(map(str, cell.values())) or "Everyone"
 
 
 def _coefficients_table(design: Design, coefficients: pd.DataFrame, study: str) -> Table:

@@ -27,10 +27,11 @@ app = typer.Typer(
 )
 
 # In a study's order.
-_PLANNING = (new.new, translate.translate, plan.solve, plan.simulate, plan.power, packet.packet)
-_LAUNCHING = (rehearse.rehearse, launch.check, launch.prolific)
-_RUNNING = (serve.serve, serve.backup, serve.restore, serve.erase, pay.pay, analyze.analyze)
-for command in (*_PLANNING, *_LAUNCHING, *_RUNNING):
+for command in (
+    new.new, translate.translate, plan.solve, plan.simulate, plan.power, packet.packet,
+    rehearse.rehearse, launch.check, launch.prolific,
+    serve.serve, serve.backup, serve.restore, serve.erase, pay.pay, analyze.analyze,
+):  # fmt: skip
     app.command()(command)
 app.add_typer(dynamics.models, name="dynamics", no_args_is_help=True)
 

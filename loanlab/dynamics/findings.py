@@ -110,8 +110,9 @@ def _lowest_at_start(history: pd.DataFrame) -> str:
 
 
 def _printed(values: "pd.Series[float]", measure: str) -> "pd.Series[float]":
-    """As a table shows them, so a share is in percent."""
-    return values.round(10).map(lambda value: float(format(value, FORMATS[measure]).rstrip("%")))
+    """Rounded as a table shows them. A share comes back in percent, such as 34.8."""
+    shown = values.round(10).map(lambda value: format(value, FORMATS[measure]))
+    return shown.str.removesuffix("%").astype(float)
 
 
 def _moves(change: float, measure: str = "score_change") -> str:

@@ -74,7 +74,7 @@ def write_results(model: str, run: Run) -> list[str]:
 
 
 def _impact(run: Run) -> list[Section]:
-    rule = ScoreRule(*(run.settings[name].value for name in ("gain", "drop", "fade")))
+    rule = ScoreRule(**{name: run.settings[name].value for name in ("gain", "drop", "fade")})
     curves, policies = outcome_curves(run.population, rule), first_step(run.history)
     write_csv(curves, run.out / "outcome_curves.csv")
     one_step: list[Block] = [

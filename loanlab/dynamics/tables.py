@@ -39,7 +39,8 @@ def read_population(path: Path | str) -> Population:
     _check_count(sheet, "groups", len(rows_of), MOST_GROUPS)
     _check_count(sheet, "different scores", len(scores), MOST_SCORES)
 
-    share_column, repay_column = _up_to(1, sheet, "share"), _up_to(1, sheet, "repay_rate")
+    share_column = _fractions(sheet, "share")
+    repay_column = _fractions(sheet, "repay_rate")
     shares, repay_rates = np.zeros((2, len(rows_of), len(scores)))
     for position, row_at in enumerate(rows_of.values()):
         listed = sorted(row_at)
@@ -81,7 +82,7 @@ def read_fico(folder: Path | str) -> Population:
         sizes=np.array([totals.column(name, int)[0] for name in names], float),
         scores=np.interp(percentiles, np.cumsum([0, *_FICO_BANDS]), np.arange(300, 851, 50)),
         shares=np.diff(cumulative, prepend=0) / 100,
-        repay_rates=1 - np.array([_up_to(100, defaults, name) for name in names]) / 100,
+        repay_rates=1 - np.array([_percentages(defaults, name) for name in names]) / 100,
         source="the TransRisk score tables",
     )
 
@@ -91,9 +92,15 @@ def _check_count(sheet: Sheet, what: str, count: int, most: int) -> None:
         raise SheetError(f"{sheet.path} needs from 2 to {most:,} {what}, but has {count:,}")
 
 
-def _up_to(highest: int, sheet: Sheet, name: str) -> Floats:
-    """A column of fractions, up to 1, or of percentages, up to 100."""
-    values = sheet.fractions(name) if highest == 1 else sheet.column(name, float)
+def _fractions(sheet: Sheet, name: str) -> Floats:
+    return _up_to(1, sheet, name, sheet.fractions(name))
+
+
+def _percentages(sheet: Sheet, name: str) -> Floats:
+    return _up_to(100, sheet, name, sheet.column(name, float))
+
+
+def _up_to(highest: int, sheet: Sheet, name: str, values: list[float]) -> Floats:
     for index, value in enumerate(values):
         if not 0 <= value <= highest:
             hint = ". Write a quarter as 0.25 or 25%" if highest < value <= 100 else ""
@@ -102,7 +109,7 @@ def _up_to(highest: int, sheet: Sheet, name: str) -> Floats:
 
 
 def _rising_to_100(sheet: Sheet, name: str) -> Floats:
-    values = _up_to(100, sheet, name)
+    values = _percentages(sheet, name)
     if falls := np.flatnonzero(np.diff(values) < 0).tolist():
         raise sheet.error(falls[0] + 1, f"{name} is cumulative, so it cannot fall")
     if values[-1] != 100:

@@ -20,6 +20,7 @@ PAPER_TERMS = [contrast.name for contrast in in_the_paper()]
 TOLERANCE = 0.005
 """How far a planted effect may be from its size. A refusal rounds the nearest by no more."""
 MOST_TRIES = 12
+LEAST_SPREAD = 0.05
 
 
 def read_effect(name: str, size: float, design: Design) -> Hypothesis:
@@ -42,7 +43,8 @@ def plant(design: Design, cohorts: Sequence[Cohort], effects: Sequence[Hypothesi
             cohort.aiming_at({a.outcome: a.means[place] for a in aims if place in a.means}, design)
             for place, cohort in enumerate(cohorts)
         ]
-        if not sum(each.make_up(planted) for each in aims):
+        moved = [each.make_up(planted) for each in aims]
+        if not any(moved):
             break
     for each in aims:
         each.require_met(planted)
@@ -80,15 +82,16 @@ class _Aims:
         """By place in the cohorts. The others have no aim."""
         varies = np.array([cohorts[place].outcomes[self.outcome].varies for place in fitted.index])
         self.may_move = compared & varies
-        if all(effect.term.name in PAPER_TERMS for effect in effects):
-            self.may_move &= patterns.any(axis=0)  # the arm that they are measured from stays
+        if any(_shares_its_reference(effect.term) for effect in effects):
+            self.may_move &= patterns.any(axis=0)  # no pattern moves the level of reference
 
     def make_up(self, planted: Sequence[Cohort]) -> bool:
         """Share what the effects lack among the cohorts that are not at their limit, if any."""
         reached = self._of(planted)
         lacking = self.sizes - self.weights @ reached
-        short = (self.means - reached) * np.sign(lacking @ self.weights)
-        free = self.may_move & (short <= TOLERANCE)
+        # A cohort that fell short of its aim, in the direction that is needed, is at its limit.
+        shortfall = (self.means - reached) * np.sign(lacking @ self.weights)
+        free = self.may_move & (shortfall <= TOLERANCE)
         if abs(lacking).max() <= TOLERANCE or not free.any():
             return False
         self.means.update(reached[free] + np.linalg.lstsq(self.weights[:, free], lacking)[0])
@@ -96,16 +99,23 @@ class _Aims:
 
     def require_met(self, planted: Sequence[Cohort]) -> None:
         found = self.weights @ self._of(planted)
-        for effect, size, reached in zip(self.effects, self.sizes, found, strict=True):
-            if abs(reached - size) > TOLERANCE:
-                raise LoanlabError(
-                    f"these rules cannot make {effect.name} {size:+g}: "
-                    f"the nearest is {reached:+.2f}"
-                )
+        asked = " and ".join(f"{effect.name} {effect.effect:+g}" for effect in self.effects)
+        if abs(found - self.sizes).max() > TOLERANCE:
+            advice = f": the nearest is {found[0]:+z.2f}" if len(found) == 1 else " together"
+            raise LoanlabError(f"these rules cannot make {asked}{advice}")
+        spread = pd.Series([cohort.outcomes[self.outcome].sd for cohort in planted]).max()
+        if self.may_move.any() and spread < LEAST_SPREAD:
+            raise LoanlabError(f"these rules make {asked} only if {self.outcome} never varies")
 
     def _of(self, cohorts: Sequence[Cohort]) -> "pd.Series[float]":
         """The means of those that have the outcome, by their place."""
         return pd.Series([cohort.outcomes[self.outcome].mean for cohort in cohorts]).dropna()
+
+
+def _shares_its_reference(term: Term) -> bool:
+    """Whether other terms are measured from the same level, so that moving it would change them."""
+    has_siblings = (len(at.division.levels) > 2 and not at.is_slope for at in term.contrasts)
+    return term.name in PAPER_TERMS or any(has_siblings)
 
 
 def _weights(design: Design, effect: Hypothesis, cohorts: pd.DataFrame) -> Floats:

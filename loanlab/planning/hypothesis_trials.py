@@ -96,6 +96,7 @@ class HypothesisTrials:
                 f"The SD within a cell is {self.sds[claim.outcome]:.3g}"
                 f"{'' if claim.outcome in self.declared_sds else f', {source}'}."
             )
+        stated += [caveat for outcome in self.sds for caveat in self.pool.caveats(outcome)]
         unit = ", with the market as the unit" * self.pool.has_markets
         stated.append(f"The test is that of analyze, at 5%{unit}.")
         if (count := len(self.hypotheses)) > 1:

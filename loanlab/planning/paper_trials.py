@@ -128,7 +128,7 @@ class PaperTrials:
             f"The test is the paper's regression, with {method}. "
             f"Equivalence is within ±{self.bound:g}, in studies with no effect.",
         ]
-        stated += assumed_of(self.pool.design)
+        stated += [*self.pool.caveats(self.outcome), *assumed_of(self.pool.design)]
         if len(self.parts) > 1:
             stated.append(
                 "The two schemes are analyzed apart, so each regression has half of the people, "

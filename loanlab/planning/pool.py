@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, repeat
-from math import ceil
+from math import ceil, isfinite
 
 import numpy as np
 
@@ -53,10 +53,11 @@ class SubjectPool:
     ) -> People:
         """Each study takes the next of any `parts`: the design with a factor held at one level."""
         designs = islice(parts or repeat(self.design), studies)
-        arrivals = np.hstack([self._arrivals(size, design, rng) for design in designs])
-        return People(self.design, self.cohorts, np.arange(studies).repeat(size), *arrivals)
+        each = [self._arrivals(size, design, rng) for design in designs]
+        arrivals = {name: np.concatenate([study[name] for study in each]) for name in each[0]}
+        return People(self.design, self.cohorts, np.arange(studies).repeat(size), **arrivals)
 
-    def _arrivals(self, size: int, part: Design, rng: np.random.Generator) -> Integers:
+    def _arrivals(self, size: int, part: Design, rng: np.random.Generator) -> dict[str, Integers]:
         """Draw groups and start levels, and assign cells as the pages do."""
         group = rng.integers(len(part.groups), size=size)
         cell, position = assign_all(part, group, rng)
@@ -65,8 +66,14 @@ class SubjectPool:
         cohort = group * len(self.design.cells) + cell
         rules = [each.game.rules for each in self.cohorts]
         low, high = np.array([(at.start_level_min, at.start_level_max) for at in rules])[cohort].T
-        start_level = rng.integers(low, high + 1)
-        return np.stack([cohort, position, start_level, *join_markets(self.design, cell)])
+        market, turn = join_markets(self.design, cell)
+        return {
+            "cohort": cohort,
+            "position": position,
+            "start_level": rng.integers(low, high + 1),
+            "market": market,
+            "turn": turn,
+        }
 
     def usual_shifts(self, n: int) -> dict[int, float]:
         """By cohort, the mean shift that its learning banks give it in a study of `n` people."""
@@ -84,6 +91,15 @@ class SubjectPool:
             raise LoanlabError("nothing can be tested with one market: markets should be 2 or more")
         if not any(cohort.outcomes[outcome].varies for cohort in self.cohorts):
             raise LoanlabError(f"under these rules {outcome} never varies: choose another outcome")
+
+    def caveats(self, outcome: str) -> list[str]:
+        spreads = [cohort.outcomes[outcome] for cohort in self.cohorts[: len(self.design.cells)]]
+        fixed = sum(isfinite(spread.mean) and not spread.varies for spread in spreads)
+        caveat = (
+            f"In {fixed} of the {len(spreads)} cells, {outcome} cannot vary. The SD is that of the "
+            "others, which carry the whole effect, so in them it is larger than stated."
+        )
+        return [caveat] if fixed else []
 
     def sd_of(self, outcome: str) -> float:
         """Within a cohort, averaged over those in which it varies."""

@@ -1,6 +1,8 @@
 """A synthetic study in oTree's wide format, marked as bots."""
 
+import csv
 import hashlib
+import io
 import string
 from pathlib import Path
 from typing import Any
@@ -84,15 +86,18 @@ def write_export(export: pd.DataFrame, path: Path) -> None:
         texts = np.array([*map(_csv_cell, values.tolist()), ""], dtype=object)
         spelled.append((texts, places.astype(np.int32)))
     with path.open("w", encoding="utf-8", newline="") as file:
-        file.write(",".join(map(_csv_cell, export.columns)) + "\r\n")
+        csv.writer(file).writerow(export.columns)
         for start in range(0, len(export), ROWS_AT_ONCE):
             batch = (texts[at[start : start + ROWS_AT_ONCE]].tolist() for texts, at in spelled)
             file.writelines(",".join(row) + "\r\n" for row in zip(*batch, strict=True))
 
 
 def _csv_cell(value: object) -> str:
-    text = str(value)
-    return text if set(text).isdisjoint(',"\r\n') else '"' + text.replace('"', '""') + '"'
+    if not isinstance(value, str) or not value:
+        return str(value)
+    line = io.StringIO()
+    csv.writer(line).writerow([value])
+    return line.getvalue().removesuffix("\r\n")
 
 
 def _config_columns(config: Config) -> Values:
@@ -113,4 +118,5 @@ def _fill(prefix: str, declared: columns.Columns, values: Values, n: int) -> Val
 
 
 def _column(values: Any, kind: type, n: int) -> "pd.Series[Any]":
-    return pd.Series(values, range(n), DTYPES[kind])
+    is_large = kind is int and np.any(np.abs(values) >= 2**31)  # only a factor's level can be
+    return pd.Series(values, range(n), "Int64" if is_large else DTYPES[kind])

@@ -9,7 +9,7 @@ import secrets
 from base64 import b64decode
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, unique
 from typing import Any
 
 from otree.models import Participant, Session
@@ -34,6 +34,7 @@ BROWSER_COOKIE = "loanlab_browser"
 COOKIE_SECONDS = 14 * 24 * 3600
 
 
+@unique
 class Refusal(Enum):
     """The reasons that loanlab/TurnedAway.html explains, each with its HTTP status and its exit."""
 

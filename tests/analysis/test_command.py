@@ -148,6 +148,15 @@ def test_a_rehearsed_pilot_needs_the_option_and_is_stamped_everywhere(tmp_path):
         assert (pd.read_csv(path)["test_data"] == STAMP).all(), path
 
 
+def test_a_pilot_is_named_as_the_reason_for_a_study_apart(tmp_path):
+    exports = [
+        save(synthetic(n=6, seed=seed, pilot=pilot), tmp_path / f"{seed}.csv")
+        for seed, pilot in ((1, False), (2, True))
+    ]
+    shown = run(*exports, "--out", tmp_path / "out", "--include-test-data")
+    assert "These include a pilot, so they are analyzed apart" in shown
+
+
 def test_an_export_in_which_nobody_has_finished_still_gets_its_flow(tmp_path):
     export = synthetic(n=2)
     leave(export, 0, "consent")

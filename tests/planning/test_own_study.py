@@ -177,3 +177,31 @@ def test_power_with_no_effect_is_called_the_false_positive_rate(tmp_path):
     shown = run(f"power study1 -n 100 --effect 0 --studies 20 --out {tmp_path}", EXAMPLE)
     assert "false-positive rate" in shown
     assert "Empty DataFrame" not in shown
+
+
+@pytest.mark.parametrize(
+    ("factors", "effects", "cause"),
+    [
+        ({"tone": ["a", "b", "c"]}, {"retention.tone[b]": 6}, r"the nearest is \+3.6"),
+        (SOME_CANNOT_IMPROVE["factors"], {"improvement.improvement[none]": 0}, "never varies"),
+        (
+            {"max_rounds": [1, 3, 10]},
+            {"improvement.advantaged": 0.5, "improvement.max_rounds": -0.5},
+            "together$",
+        ),
+    ],
+)
+def test_an_effect_is_not_planted_at_the_cost_of_the_rest_of_the_study(factors, effects, cause):
+    with pytest.raises(LoanlabError, match=cause):
+        pool_of(session_config("study1", {"factors": factors}), effects=effects)
+
+
+def test_power_says_which_cells_carry_the_effect(tmp_path):
+    command = "power study1 -n 100 --outcome improvement --term fair_ai --effect 0.5 --studies 5"
+    shown = run(f"{command} --out {tmp_path}", SOME_CANNOT_IMPROVE)
+    assert "In 2 of the 4 cells, improvement cannot vary" in shown
+
+
+def test_a_level_in_the_billions_is_exported_whole():
+    export = simulate(session_config("study1", {"factors": {"stake": [1, 5 * 10**9]}}), 20, seed=1)
+    assert set(export["participant.stake"]) == {1, 5 * 10**9}

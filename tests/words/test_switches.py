@@ -155,7 +155,7 @@ def test_only_the_debrief_tells_of_a_learning_bank_and_it_claims_no_fixed_bias(s
     text = words(pages["Debrief"])
     assert "treated both groups alike" not in text
     assert "chances that we set in advance" not in text
-    biased = words(visit(server, "learning_bank", max_rounds=2).go_to("Debrief").html)
+    biased = words(visit(server, "learning_bank", max_rounds=1).go_to("Debrief").html)
     assert "The unfair version starts with a better chance" in biased
 
 

@@ -26,7 +26,11 @@ SHIFTS = tuple(f"participant.lender_shift_{side}" for side in SIDES)
 ROUNDS = range(1, LOAN.rounds + 1)
 
 Breach = tuple[Any, str, str]
-"""Where a rule is broken, the entry of `play_of` that shows it, and what should be there."""
+"""Where a rule is broken, the entry of `play_of` that shows it, and what should be there.
+
+For a round's field, by its name, "where" is shaped (rounds, people). For a person's, by its header,
+it is shaped (people,), and counts as broken before any round.
+"""
 
 
 def play_of(rows: pd.DataFrame) -> Play:

@@ -40,13 +40,36 @@ oTree reads its login and debug settings before any app, so `loanlab.server.acce
 Changes that only save time are in `loanlab.web.speedups`.
 """
 
-from importlib import import_module
-from pkgutil import iter_modules
+from loanlab.web.corrections import (
+    admin,
+    connections,
+    downloads,
+    forms,
+    gateway,
+    languages,
+    links,
+    login,
+    malformed,
+    markup,
+    notices,
+    page_order,
+    payments,
+    process,
+    sessions,
+    sockets,
+    static,
+    transactions,
+    wide_export,
+    withdrawn,
+)
+
+MODULES = (
+    admin, connections, downloads, forms, gateway, languages, links, login, malformed, markup,
+    notices, page_order, payments, process, sessions, sockets, static, transactions, wide_export,
+    withdrawn,
+)  # fmt: skip
 
 
 def install() -> None:
-    """Call the `install` of each module that has one, in the order of their names."""
-    modules = [import_module(f"{__name__}.{found.name}") for found in iter_modules(__path__)]
-    for module in modules:
-        if hasattr(module, "install"):
-            module.install()
+    for module in MODULES:
+        module.install()
