@@ -26,7 +26,7 @@ from loanlab.core.factors import Cell, cross
 from loanlab.core.hypotheses import read_hypotheses
 from loanlab.core.terms import where_measured
 from loanlab.reporting.figures import INK, PALETTE, legend_above, new_figure, styled
-from loanlab.reporting.numbers import number, p_value, span, spec_for, with_interval
+from loanlab.reporting.numbers import number, p_value, with_interval
 from loanlab.reporting.report import Block, Bullets, Table
 
 STAR = "* The 95% interval leaves out zero."
@@ -239,7 +239,6 @@ def _verdict(row: dict[Any, Any]) -> str:
 
 def _as_tested(row: dict[Any, Any]) -> str:
     """A hypothesis's estimate. Two one-sided tests at 5% go by the 90% interval."""
-    if pd.isna(row["bound"]) or pd.isna(row["estimate"]):
+    if pd.isna(row["bound"]):
         return with_interval(row)
-    ends = row["ci90_low"], row["ci90_high"]
-    return f"{number(row['estimate'], 'z' + spec_for(*ends))} {span(*ends, row['bound'])}"
+    return with_interval(row, interval="ci90", bound=row["bound"])

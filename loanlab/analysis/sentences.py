@@ -8,7 +8,7 @@ from loanlab.core.factors import Factor
 from loanlab.core.hypotheses import Hypothesis
 from loanlab.core.outcomes import Outcome
 from loanlab.core.terms import Contrast, Term
-from loanlab.reporting.numbers import number, p_in_words, spec_for
+from loanlab.reporting.numbers import decimals_for, number, p_in_words
 
 _Key = TypeVar("_Key")
 
@@ -106,7 +106,8 @@ def effect_in_words(design: Design, term: Term, name: str, value: float, spec: s
         subject = f"the difference in {subject}, of people {who} minus those {whom},"
     elif inner:
         subject = f"the effect of {':'.join(part.name for part in inner)} on {subject}"
-        subject += "".join(f", {_per_unit(part)}," for part in inner if part.is_slope)
+        if units := [_per_unit(part) for part in inner if part.is_slope]:
+            subject += f", {listed(units)},"
     if last.is_slope:
         return f"{subject} was {amount} {_per_unit(last)}"
     who, whom = sides_in_words(design, last)
@@ -141,9 +142,11 @@ def interval_in_words(
     """
     column = "ci" if percent == 95 else f"ci{percent}"
     low, high = row[f"{column}_low"], row[f"{column}_high"]
-    spec = spec_for(low, high)
-    sizes = abs(low), abs(high)
-    ends = [number(at, ".1g" if at and not float(format(at, spec[1:])) else spec) for at in sizes]
+    decimals = decimals_for(low, high)
+    ends = [
+        number(size, ".1g" if size and not round(size, decimals) else f",.{decimals}f")
+        for size in (abs(low), abs(high))
+    ]
     if low < 0 < high:
         ends = [f"{end} {way}" for end, way in zip(ends, ways, strict=True)]
     elif low < 0:
@@ -187,7 +190,7 @@ def in_a_sentence(title: str) -> str:
 
 
 def _spec(row: dict[Any, Any]) -> str:
-    return spec_for(row["ci_low"], row["ci_high"])
+    return f",.{decimals_for(row['ci_low'], row['ci_high'])}f"
 
 
 def _per_unit(slope: Contrast) -> str:

@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from loanlab.core.config import Config
 from loanlab.core.declarations import Declarations
@@ -49,18 +49,24 @@ def read_as(model: Any, key: str, given: Any) -> Any:
         if isinstance(model, str):
             return _text(given)
         if isinstance(model, bool):
-            return TypeAdapter(bool).validate_python(given)
+            return _truth(given)
         return _number(str(given).strip(), is_whole=isinstance(model, int))
     except ValueError as error:
-        cause = "it should be true or false" if isinstance(model, bool) else error
         shown = "empty" if given in ("", None) else f"{given!r:.60}"
-        raise ConfigError(f"{key} cannot be {shown}: {cause}") from None
+        raise ConfigError(f"{key} cannot be {shown}: {error}") from None
 
 
 def _text(given: Any) -> str:
     if isinstance(given, dict | list):
         return json.dumps(given, ensure_ascii=False)
     return "" if given is None else str(given).strip()
+
+
+def _truth(given: Any) -> bool:
+    try:
+        return TypeAdapter(bool).validate_python(given)
+    except ValidationError:
+        raise ValueError("it should be true or false") from None
 
 
 def _number(typed: str, is_whole: bool) -> int | float:

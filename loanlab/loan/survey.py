@@ -10,8 +10,8 @@ from loanlab.core.questionnaire import AGREEMENT, Item, Question, Scale, numbere
 UNDISCLOSED = "Prefer not to say"
 
 
-def _choose(name: str, text: str, *options: str) -> Question:
-    return Question(name, text, {option: option for option in (*options, UNDISCLOSED)})
+def _options(*labels: str) -> dict[str, str]:
+    return {label: label for label in (*labels, UNDISCLOSED)}
 
 
 GENDER = Question(
@@ -19,72 +19,80 @@ GENDER = Question(
     "What is your gender?",
     {"male": "Male", "female": "Female", "other": "Another identity", "undisclosed": UNDISCLOSED},
 )
-AGE = _choose(
+AGE = Question(
     "age",
     "What is your age?",
-    "18-24 years old",
-    "25-34 years old",
-    "35-44 years old",
-    "45-54 years old",
-    "55-64 years old",
-    "65-74 years old",
-    "75 years or older",
+    _options(
+        "18-24 years old",
+        "25-34 years old",
+        "35-44 years old",
+        "45-54 years old",
+        "55-64 years old",
+        "65-74 years old",
+        "75 years or older",
+    ),
 )
-RACE = _choose(
+RACE = Question(
     "race",
     "Which race or ethnicity best describes you? (Please choose only one.)",
-    "American Indian or Alaskan Native",
-    "Asian / Pacific Islander",
-    "Black or African American",
-    "Hispanic",
-    "White / Caucasian",
-    "Multiple ethnicity/ Other",
+    _options(
+        "American Indian or Alaskan Native",
+        "Asian / Pacific Islander",
+        "Black or African American",
+        "Hispanic",
+        "White / Caucasian",
+        "Multiple ethnicity/ Other",
+    ),
 )
-STATE = _choose(
+STATE = Question(
     "state",
     "Please select the state you are in:",
-    "Alabama", "Alaska", "Arizona", "Arkansas", "California", "Colorado", "Connecticut",
-    "Delaware", "District of Columbia", "Florida", "Georgia", "Hawaii", "Idaho", "Illinois",
-    "Indiana", "Iowa", "Kansas", "Kentucky", "Louisiana", "Maine", "Maryland", "Massachusetts",
-    "Michigan", "Minnesota", "Mississippi", "Missouri", "Montana", "Nebraska", "Nevada",
-    "New Hampshire", "New Jersey", "New Mexico", "New York", "North Carolina", "North Dakota",
-    "Ohio", "Oklahoma", "Oregon", "Pennsylvania", "Rhode Island", "South Carolina",
-    "South Dakota", "Tennessee", "Texas", "Utah", "Vermont", "Virginia", "Washington",
-    "West Virginia", "Wisconsin", "Wyoming", "Somewhere else",
+    _options(
+        "Alabama", "Alaska", "Arizona", "Arkansas", "California", "Colorado", "Connecticut",
+        "Delaware", "District of Columbia", "Florida", "Georgia", "Hawaii", "Idaho", "Illinois",
+        "Indiana", "Iowa", "Kansas", "Kentucky", "Louisiana", "Maine", "Maryland", "Massachusetts",
+        "Michigan", "Minnesota", "Mississippi", "Missouri", "Montana", "Nebraska", "Nevada",
+        "New Hampshire", "New Jersey", "New Mexico", "New York", "North Carolina", "North Dakota",
+        "Ohio", "Oklahoma", "Oregon", "Pennsylvania", "Rhode Island", "South Carolina",
+        "South Dakota", "Tennessee", "Texas", "Utah", "Vermont", "Virginia", "Washington",
+        "West Virginia", "Wisconsin", "Wyoming", "Somewhere else",
+    ),
 )  # fmt: skip
-PARTY = _choose(
+PARTY = Question(
     "party",
     "In general, would you describe your political party of affiliation as:",
-    "Democrat",
-    "Republican",
-    "Independent",
+    _options("Democrat", "Republican", "Independent"),
 )
-POLITICAL_VIEW = _choose(
+POLITICAL_VIEW = Question(
     "political_view",
     "In general, would you describe your political view as:",
-    "Very liberal",
-    "Liberal",
-    "Somewhat liberal",
-    "Moderate",
-    "Somewhat conservative",
-    "Conservative",
-    "Very conservative",
+    _options(
+        "Very liberal",
+        "Liberal",
+        "Somewhat liberal",
+        "Moderate",
+        "Somewhat conservative",
+        "Conservative",
+        "Very conservative",
+    ),
 )
-EDUCATION = _choose(
+EDUCATION = Question(
     "education",
     "What is the highest degree or level of school you have completed "
     "(if currently enrolled, highest degree received)?",
-    "No schooling completed",
-    "Nursery school to 8th grade",
-    "Some high school, no diploma",
-    "High school graduate, diploma or the equivalent (for example: GED)",
-    "Some college credit, no degree",
-    "Trade/technical/vocational training",
-    "Associate degree",
-    "Bachelor’s degree",
-    "Master’s degree",
-    "Professional degree",
-    "Doctorate degree",
+    _options(
+        "No schooling completed",
+        "Nursery school to 8th grade",
+        "Some high school, no diploma",
+        "High school graduate, diploma or the equivalent (for example: GED)",
+        "Some college credit, no degree",
+        "Trade/technical/vocational training",
+        "Associate degree",
+        "Bachelor’s degree",
+        "Master’s degree",
+        "Professional degree",
+        "Doctorate degree",
+    ),
 )
 DEMOGRAPHICS = (GENDER, AGE, RACE, STATE, PARTY, POLITICAL_VIEW, EDUCATION)
 

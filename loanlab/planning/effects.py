@@ -21,6 +21,7 @@ TOLERANCE = 0.005
 """How far a planted effect may be from its size. A refusal rounds the nearest by no more."""
 MOST_TRIES = 12
 LEAST_SPREAD = 0.05
+"""With a smaller SD in every cohort, nearly everyone has the same value."""
 
 
 def read_effect(name: str, size: float, design: Design) -> Hypothesis:

@@ -97,7 +97,7 @@ class SubjectPool:
         fixed = sum(isfinite(spread.mean) and not spread.varies for spread in spreads)
         caveat = (
             f"In {fixed} of the {len(spreads)} cells, {outcome} cannot vary. The SD is that of the "
-            "others, which carry the whole effect, so in them it is larger than stated."
+            "others. The effect is the average over all cells, so the others carry all of it."
         )
         return [caveat] if fixed else []
 

@@ -12,8 +12,10 @@ from loanlab.loan.lenders import markets_of
 
 def design_problems(design: Design, project: Path) -> Iterator[str]:
     experiment, cells = design.experiment, design.cell_configs
+    idle = list(map(experiment.idle_keys, cells))
+    constant = list(map(experiment.constant_outcomes, cells))
     for key in (factor.key for factor in design.factors):
-        reasons = [experiment.idle_keys(cell).get(key) for cell in cells]
+        reasons = [in_cell.get(key) for in_cell in idle]
         if all(reasons):
             yield f"Remove the factor {key}, or let it matter: {reasons[0]}, so it changes nothing."
         elif design.is_own(key) and not _is_read(key, design, project):
@@ -23,7 +25,7 @@ def design_problems(design: Design, project: Path) -> Iterator[str]:
             )
     hypotheses = read_hypotheses(design)
     for claim in hypotheses:
-        reasons = [experiment.constant_outcomes(cell).get(claim.outcome) for cell in cells]
+        reasons = [in_cell.get(claim.outcome) for in_cell in constant]
         if all(reasons):
             yield (
                 f"Change the hypothesis {claim.name}, or the rules: {reasons[0]}, "

@@ -14,28 +14,36 @@ def number(value: Any, spec: str = "z,.2f") -> str:
     return MISSING if pd.isna(value) else format(value, spec).replace("-", "−")
 
 
-def spec_for(low: Any, high: Any) -> str:
-    """Two decimals, or more for an interval that they cannot resolve, such as a slope's."""
+def decimals_for(low: Any, high: Any) -> int:
+    """Two, or more for an interval that they cannot resolve, such as a slope's."""
     is_narrow = pd.notna(low) and 1e-9 < high - low < 0.02
-    return f",.{1 - floor(log10(high - low)) if is_narrow else 2}f"
+    return 1 - floor(log10(high - low)) if is_narrow else 2
 
 
 def span(low: Any, high: Any, bound: float | None = None) -> str:
     """No end is rounded so as to hide on which side of zero, or of ±`bound`, it lies."""
     if pd.isna(low):
         return MISSING
-    spec = spec_for(low, high)
-    at_bound = ",.4f" if spec in (",.2f", ",.3f") else spec
-    ends = (number(end, at_bound if round(abs(end), 2) == bound else spec) for end in (low, high))
+    usual = decimals_for(low, high)
+    ends = (
+        number(end, f",.{max(usual, 4) if round(abs(end), 2) == bound else usual}f")
+        for end in (low, high)
+    )
     return f"[{', '.join(ends)}]"
 
 
-def with_interval(row: Mapping[Any, Any], value: str = "estimate", mark: str = "") -> str:
+def with_interval(
+    row: Mapping[Any, Any],
+    value: str = "estimate",
+    mark: str = "",
+    interval: str = "ci",
+    bound: float | None = None,
+) -> str:
     """Such as "1.20* [0.30, 2.10]", from a row that has `ci_low` and `ci_high`."""
     if pd.isna(row[value]):
         return MISSING
-    ends = row["ci_low"], row["ci_high"]
-    return f"{number(row[value], 'z' + spec_for(*ends))}{mark} {span(*ends)}"
+    low, high = row[f"{interval}_low"], row[f"{interval}_high"]
+    return f"{number(row[value], f'z,.{decimals_for(low, high)}f')}{mark} {span(low, high, bound)}"
 
 
 def p_value(p: float) -> str:

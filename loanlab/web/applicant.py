@@ -55,9 +55,13 @@ def conditions_like(design: Design, *cell: tuple[str, Any]) -> list[Condition]:
     return [Condition.from_config(design.config_of(each)) for each in design.cells_like(dict(cell))]
 
 
+def possible_conditions(participant: Participant) -> list[Condition]:
+    return conditions_like(cells.design_for(participant), *cells.cell_of(participant).items())
+
+
 def condition_of(participant: Participant) -> Condition:
     """A factor that is not yet assigned is at its first level."""
-    return conditions_like(cells.design_for(participant), *cells.cell_of(participant).items())[0]
+    return possible_conditions(participant)[0]
 
 
 def applicant_of(participant: Participant) -> Applicant:

@@ -7,13 +7,12 @@ from loanlab.core.language import _
 from loanlab.core.study import Ending
 from loanlab.loan import columns, quiz, survey
 from loanlab.loan.rules import Action, score_range
-from loanlab.web import cells
 from loanlab.web.applicant import (
     applicant_of,
     condition_of,
-    conditions_like,
     create_applicant,
     enter_tutorial,
+    possible_conditions,
 )
 from loanlab.web.ending import end_study
 from loanlab.web.facts import loan_facts
@@ -84,7 +83,7 @@ def practice_results(player: Any, improving: bool) -> list[dict[str, Any]]:
 def questions(player: Any) -> tuple[quiz.QuizQuestion, ...]:
     """The wrong answers are wrong in every cell that may follow the quiz."""
     participant = player.participant
-    possible = conditions_like(cells.design_for(participant), *cells.cell_of(participant).items())
+    possible = possible_conditions(participant)
     return quiz.quiz_questions(possible, applicant_of(participant).applicant_group)
 
 

@@ -239,3 +239,12 @@ def test_a_small_slope_keeps_its_digits():
     sentence = verdict_in_words(design, read_hypotheses(design)[0], row)
     assert "0.00104 rounds higher" in sentence
     assert "95% CI 0.00061 to 0.00147" in sentence
+
+
+def test_two_slopes_in_a_product_are_each_given_their_unit():
+    declared = {"start_coins": [600, 2000], "improvement_cost": [1, 5]}
+    claims = {"H1": {"outcome": "retention", "term": "start_coins:improvement_cost:group[blue]"}}
+    design = design_of(session_config("study1", {"factors": declared, "hypotheses": claims}))
+    row = {"estimate": 1, "ci_low": 0.5, "ci_high": 1.5, "verdict": "supported", "p_holm": 0.01}
+    sentence = verdict_in_words(design, read_hypotheses(design)[0], row)
+    assert "2000) and for each further unit of improvement_cost (levels 1 to 5), was" in sentence
